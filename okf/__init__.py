@@ -1,0 +1,1 @@
+"""Decisions and code as one graph of Markdown files in Git."""

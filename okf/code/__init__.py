@@ -1,0 +1,1 @@
+"""Source tree to facts to concepts."""

@@ -1,0 +1,3 @@
+"""The version of okf."""
+
+VERSION = "0.1.0"
