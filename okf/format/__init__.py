@@ -1,0 +1,1 @@
+"""One concept file to objects and back: frontmatter, links and minimal edits."""
