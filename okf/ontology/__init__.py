@@ -1,0 +1,1 @@
+"""Types of concept and the rels between them, loaded from `schemas/`."""
