@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from okf.code.languages.python import terms
 from okf.code.languages.python.fixtures import find_fixture
 from okf.code.languages.python.lookup import DEEPEST, Lookup
-from okf.code.languages.python.names import PASSING_ON
+from okf.code.languages.python.names import BUILTINS, PASSING_ON
 from okf.code.languages.python.terms import ClassShape, ConstantShape, FunctionShape, Shape, Term
 from okf.code.languages.python.values import (
     ANYTHING,
@@ -198,6 +198,8 @@ def _defined(evaluator: Evaluator, path: str, term: terms.Defined) -> Values:
 
 def _global(evaluator: Evaluator, path: str, term: terms.Global) -> Values:
     found = evaluator.global_named(path, term.name)
+    if term.name in BUILTINS and (found is None or found is FOREIGN):
+        return (Value("outside", name=term.name),)
     return ANYTHING if found is None else found
 
 

@@ -8,7 +8,7 @@ from okf.code.languages.python.imports import UNREADABLE
 from okf.code.languages.python.modules import module_keys
 from okf.code.languages.python.scopes import ClassDraft, Draft, Findings, FunctionDraft, Scope
 from okf.code.languages.python.statements import run
-from okf.code.languages.python.syntax import docstring, first_error_line, parse
+from okf.code.languages.python.syntax import docstring, parse
 from okf.code.languages.python.terms import (
     UNKNOWN,
     Attribute,
@@ -26,6 +26,7 @@ from okf.code.languages.python.terms import (
     is_nested,
     sequence_of,
 )
+from okf.code.languages.syntax import error_line
 
 
 def extract(path: str, source: bytes) -> Facts:
@@ -52,7 +53,7 @@ def extract(path: str, source: bytes) -> Facts:
             tests=[symbol.name for symbol in symbols if symbol.type == "Test"],
             nested={name: shape for name, shape in shapes.items() if is_nested(name)},
         ),
-        error_line=first_error_line(root),
+        error_line=error_line(root),
     )
 
 

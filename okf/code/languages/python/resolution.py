@@ -43,19 +43,15 @@ def resolve(path: str, project: Project) -> Resolution:
 def _dependencies(path: str, owner: str, links: Iterable[Link]) -> Iterator[Dependency]:
     """Each edge once, on its best basis. A reference is left out where a closer tie says more."""
     guessed: dict[tuple[CodeRel, str, str], bool] = {}
-    tied = {(path, owner)}
+    tied = set()
     for rel, target in links:
-        if not is_nested(target.name):
-            key = (rel, target.path, target.name)
-            guessed[key] = target.guessed and guessed.get(key, True)
+        end = (target.path, target.name)
+        if end != (path, owner) and not is_nested(target.name):
+            guessed[rel, *end] = target.guessed and guessed.get((rel, *end), True)
             if rel != "references" and not target.guessed:
-                tied.add(key[1:])
+                tied.add(end)
     for (rel, file, name), is_guess in guessed.items():
-        if (
-            (file, name) not in tied
-            if rel == "references"
-            else rel == "calls" or (file, name) != (path, owner)
-        ):
+        if rel != "references" or (file, name) not in tied:
             yield Dependency(owner, rel, file, name, "inferred" if is_guess else "resolved")
 
 

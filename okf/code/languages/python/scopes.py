@@ -141,9 +141,15 @@ class Scope:
             if name in scope.names and (scope.kind == "function" or self.sees_class):
                 return scope.names[name]
             scope = scope.parent
-        if name in BUILTINS and name not in self.file.names:
+        if name in BUILTINS and name not in self.file.names and not self.file.stars:
             return Outside(name)
         return Global(name)
+
+    def is_builtin(self, term: Term) -> bool:
+        """Whether a name is a built-in, unless a star import replaces it."""
+        if type(term) is Global:
+            return term.name in BUILTINS and term.name not in self.file.names
+        return type(term) is Outside
 
     def bind(self, name: str, term: Term) -> None:
         if name in self.globals:

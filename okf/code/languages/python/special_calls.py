@@ -19,7 +19,6 @@ from okf.code.languages.python.terms import (
     Global,
     Import,
     Module,
-    Outside,
     Super,
     Term,
     either,
@@ -36,7 +35,7 @@ _DOTTED = re.compile(r"\w+(\.\w+){1,20}")
 def _builtin(special: Special) -> Special:
     """Only where the name is not shadowed, and the call has an argument."""
     return lambda scope, callee, nodes, values: (
-        special(scope, callee, nodes, values) if type(callee) is Outside and nodes else None
+        special(scope, callee, nodes, values) if scope.is_builtin(callee) and nodes else None
     )
 
 
@@ -57,7 +56,7 @@ def _origin(scope: Scope, term: Term) -> Term:
 
 
 def _super(scope: Scope, callee: Term, nodes: list[Node], values: list[Term]) -> Term | None:
-    if type(callee) is not Outside:
+    if not scope.is_builtin(callee):
         return None
     named = _origin(scope, values[0]) if values else None
     if type(named) is Defined:
@@ -81,7 +80,7 @@ def _import_module(scope: Scope, callee: Term, nodes: list[Node], values: list[T
     name = string_value(scope.source, nodes[0])
     if name and not name.startswith((".", "/")):
         scope.file.imports[Import(name)] = None
-        return UNKNOWN if type(callee) is Outside else Module(name)
+        return UNKNOWN if scope.is_builtin(callee) else Module(name)
     package = _fixed_start(scope, nodes[0]).rpartition(".")[0]
     scope.use("import", Module(package) if package[:1].isidentifier() else UNKNOWN, nodes[0])
     return UNKNOWN

@@ -4,9 +4,10 @@ import re
 from inspect import cleandoc
 
 import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-_PARSER = Parser(Language(tree_sitter_python.language()))
+from okf.code.languages import syntax
+
 _TIDY = re.compile(rb"\((?:\*{0,2}[\w.]+(?:=[\w.]+)?(?:, (?!\))|(?=\))))*\)")
 _BEFORE_SPACE = frozenset((",", ":"))
 _OPENING = frozenset(("(", "[", "{"))
@@ -17,7 +18,7 @@ _ESCAPE = re.compile(r"""\\([\\'"\n])""")
 
 
 def parse(source: bytes) -> Node:
-    return _PARSER.parse(source).root_node
+    return syntax.parse(tree_sitter_python.language, source)
 
 
 def text_of(source: bytes, node: Node) -> str:
@@ -80,16 +81,6 @@ def last_line(node: Node) -> int:
     return node.end_point[0] + 1
 
 
-def first_error_line(root: Node) -> int:
-    node = root
-    while node.has_error and not node.is_error:
-        inner = next((child for child in node.children if child.has_error), None)
-        if inner is None:
-            break
-        node = inner
-    return node.start_point[0] + 1 if root.has_error else 0
-
-
 def normalised(source: bytes, node: Node) -> str:
     """A piece of a signature on one line, the same whatever its spacing, quotes, comments and last commas."""
     text = source[node.start_byte : node.end_byte]
@@ -105,6 +96,8 @@ def normalised(source: bytes, node: Node) -> str:
         elif part.child_count:
             pending.extend((child, kind) for child in reversed(_shown_children(part)))
         else:
+            if kind in _CLOSING and pieces:
+                pieces[-1] = pieces[-1].rstrip()
             pieces.append(_spaced(text_of(source, part), part.is_named, parent))
     return "".join(pieces).strip()
 
