@@ -1,0 +1,186 @@
+"""What names mean in Java: enclosing classes and what they inherit, then imports, then the package."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from okf.code.facts import CodeBasis
+from okf.code.languages.java import library
+from okf.code.languages.java.declarations import read_source, type_key
+from okf.code.languages.typed import calls
+from okf.code.languages.typed.forms import (
+    BOUNDS,
+    LOCAL,
+    Declaration,
+    Import,
+    Role,
+    Surface,
+    outer,
+    qualify,
+    simple,
+)
+from okf.code.languages.typed.values import LIBRARY, OUTSIDE, Entity, Found, Module, Type, Value, instance
+from okf.code.languages.typed.world import TYPE_KINDS, Meaning, Relation, World, nearest
+
+
+class JavaWorld(World):
+    library = cast("Surface", read_source(library.SOURCE.encode()).surface)
+    prefix = "java"
+    has_overloads = True
+
+    def fits(self, declaration: Declaration, role: Role) -> bool:
+        if role in ("call", "handle"):
+            return declaration.kind == "function"
+        return declaration.kind in TYPE_KINDS or (role == "value" and declaration.kind == "value")
+
+    def inherits(self, type: Type, base: Type, member: Entity) -> bool:
+        return not member.declaration.private or type.entity in (base.entity, None)
+
+    def lookup(self, path: str, scope: str, name: str, role: Role) -> Meaning:
+        if name in ("this", "super"):
+            return self._own_type(path, scope, name)
+        return self.remember((path, scope, name, role), lambda: self._lookup(path, scope, name, role), None)
+
+    def _types(self, path: str, name: str) -> list[Entity]:
+        return [entity for entity in self.declared(path, name) if entity.declaration.kind in TYPE_KINDS]
+
+    def _own_type(self, path: str, scope: str, keyword: str) -> Type | None:
+        while scope and not self._types(path, scope):
+            scope = outer(scope)
+        for entity in self._types(path, scope):
+            if keyword == "this":
+                return Type(simple(scope), entity)
+            bases = entity.declaration.bases
+            base = self.written(entity, bases[0], {}) if bases else None
+            return base if isinstance(base, Type) else OUTSIDE
+        return None
+
+    def _lookup(self, path: str, scope: str, name: str, role: Role) -> Meaning:
+        while scope:
+            if (
+                role != "call"
+                and LOCAL in simple(scope)
+                and (local := self._types(path, qualify(scope, name)))
+            ):
+                return [Found(local[-1])]
+            for entity in self._types(path, scope):
+                if members := self.members(Type(simple(scope), entity), name, role):
+                    return members
+            scope = outer(scope)
+        return self.remember((path, name, role), lambda: self._in_file(path, name, role), None)
+
+    def _in_file(self, path: str, name: str, role: Role) -> Meaning:
+        surface = self.surface(path)
+        if role != "call" and (own := self._types(path, name)):
+            return [Found(own[0])]
+        named = self.imports_of(path, "", name)
+        found = [one for entry in named for one in self._imported(entry.path[:-1], entry, name, role)]
+        if not found and not any(entry.static == (role == "call") for entry in named):
+            found = self._in_package(surface.package, name, path) if role != "call" else []
+            for entry in self.imports_of(path, "", "*") if not found else ():
+                found += self._imported(entry.path, entry, name, role)
+        if found:
+            return found if role == "call" else found[:1]
+        return OUTSIDE if role == "call" else self._unknown(name, name)
+
+    def _imported(self, holder: Sequence[str], entry: Import, name: str, role: Role) -> Sequence[Found]:
+        if role == "call" and not entry.static:
+            return ()
+        found = self.select(self._absolute(holder), name, role if entry.static else "type")
+        return found if isinstance(found, Sequence) else ()
+
+    def _absolute(self, names: Sequence[str]) -> Value:
+        value: Value = Module("")
+        for name in names:
+            value = self.value(self.select(value, name, "type"))
+        return value
+
+    def _in_package(self, package: str, name: str, asker: str) -> list[Found]:
+        path = nearest(self.project.providers(type_key(package, name)), asker) if asker != LIBRARY else None
+        return [Found(entity) for entity in self._types(path, name)[:1]] if path else []
+
+    def _unknown(self, qualified: str, name: str) -> Type | Module:
+        """A name that the project does not declare is taken for a type or a package by its first letter."""
+        return self.outside(name) if name[:1].isupper() else Module(qualified)
+
+    def module_member(self, module: Module, name: str, role: Role) -> Meaning:
+        if role in ("call", "handle"):
+            return None
+        found = self._in_package(module.place, name, self.path) if module.place else None
+        return found or self._unknown(qualify(module.place, name), name)
+
+    def select(self, of: Value, name: str, role: Role) -> Meaning:
+        found = super().select(instance(of), name, role)
+        if not found and role == "value" and isinstance(of, Type) and of.static and not of.is_own:
+            return self.outside(name) if name[1:2].islower() and name[0].isupper() else OUTSIDE
+        return found
+
+    def targets(self, chosen: Sequence[Found], arguments: Sequence[Value]) -> tuple[list[Entity], CodeBasis]:
+        """The nearest method. If it suits no better than another class's overload, it is only a guess."""
+        first = chosen[0]
+        if not calls.suits(self, first, arguments) and first.receiver and self.is_open(first.receiver):
+            return [], "resolved"
+        rivals = [found for found in chosen if found.owner != first.owner and found.entity.is_own]
+        own = [found for found in chosen if found.owner == first.owner]
+        is_sure = all(any(self._overrides(found, rival) for found in own) for rival in rivals)
+        return [first.entity], "resolved" if is_sure else "inferred"
+
+    def imported_files(self, used: Sequence[str]) -> Iterator[str]:
+        """The file of each imported type, and those of an imported package's types that are used."""
+        for entry in self.surface(self.path).imports:
+            holder = self._absolute(entry.path[:-1] if entry.static and entry.name != "*" else entry.path)
+            if isinstance(holder, Module):
+                yield from (path for path in used if self.surface(path).package == holder.place)
+            elif isinstance(holder, Type) and holder.entity and holder.is_own:
+                yield holder.entity.path
+
+    def relations(self) -> Iterator[Relation]:
+        for entity in self.own():
+            declaration = entity.declaration
+            if declaration.symbol and declaration.kind in TYPE_KINDS:
+                yield from self._supertypes(entity)
+            elif declaration.kind == "function" and not (declaration.static or declaration.private):
+                yield from self._overridden(entity)
+
+    def _supertypes(self, entity: Entity) -> Iterator[Relation]:
+        for ref in entity.declaration.bases:
+            base = self.written(entity, ref, {})
+            if isinstance(base, Type) and base.entity:
+                is_same_kind = base.entity.declaration.kind == entity.declaration.kind
+                yield (
+                    entity.declaration.symbol,
+                    "inherits" if is_same_kind else "implements",
+                    base.entity,
+                    "resolved",
+                )
+
+    def _overridden(self, method: Entity) -> Iterator[Relation]:
+        """The nearest method on each line of inheritance that this one replaces."""
+        declaration = method.declaration
+        for owner in self._types(self.path, declaration.scope):
+            type = Type(simple(declaration.scope), owner)
+            reached: list[Type] = []
+            for found in self.members(type, simple(declaration.name), "call"):
+                base = found.owner
+                if not base or base.entity is owner or any(map(base.is_same, reached)):
+                    continue
+                if not found.entity.declaration.static and self._overrides(Found(method, type), found):
+                    reached += self.ancestors(base)
+                    if declaration.symbol:
+                        yield declaration.symbol, "overrides", found.entity, "resolved"
+
+    def _overrides(self, found: Found, base: Found) -> bool:
+        """Whether two methods take the same parameters, once type arguments are put in and erased."""
+        own, other = self._parameters(found), self._parameters(base)
+        return len(own) == len(other) and all(map(_erases_alike, own, other))
+
+    def _parameters(self, found: Found) -> list[Value]:
+        bindings = self.bindings(found)
+        return [
+            instance(self.written(found.entity, ref, bindings)) for ref in found.entity.declaration.parameters
+        ]
+
+
+def _erases_alike(one: Value, other: Value) -> bool:
+    if not isinstance(one, Type) or not isinstance(other, Type):
+        return True
+    return one.is_same(other) or (other.name == BOUNDS and (one.name == "Object" or one in other.args))
