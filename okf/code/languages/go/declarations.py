@@ -10,10 +10,12 @@ from tree_sitter import Node
 from okf.code.facts import Facts, Symbol, SymbolType
 from okf.code.languages.go import code, keys
 from okf.code.languages.go.types import initial_type, parameter_types, result_of, type_of
-from okf.code.languages.syntax import comment_text, comments_before, header, parse, signature, text
+from okf.code.languages.syntax import comment_text, comments_before, parse, text
 from okf.code.languages.typed.forms import UNKNOWN, Declaration, Import, Kind, qualify, simple
 from okf.code.languages.typed.guess import method_key
+from okf.code.languages.typed.heirs import heir_keys
 from okf.code.languages.typed.reader import Reader, Rule, Walk, child_of, field, for_each, part, parts, skip
+from okf.code.languages.typed.signatures import header, signature
 
 _TEST = re.compile(r"(?:Test|Benchmark|Fuzz|Example)(?![a-z])")
 _DIRECTIVE = re.compile(r"//(?:[a-z]+:\S|line |export |nolint\b| ?\+build )")
@@ -29,7 +31,8 @@ class GoReader(Reader):
         self.declare(declaration)
         for key in (
             keys.name_key(self.package, declaration.name),
-            *keys.relation_keys(self.package, declaration),
+            *keys.method_keys(self.package, declaration),
+            *heir_keys("go", declaration),
         ):
             self.provide(key)
         if declaration.kind == "function" and "." in declaration.name:
@@ -84,11 +87,7 @@ def _type(reader: GoReader, node: Node) -> Walk:
         "alias" if node.type == "type_alias" else "interface" if shape == "interface_type" else "type"
     )
     has_members = kind != "alias" and shape in ("struct_type", "interface_type")
-    shown = (
-        header(node, body) + " " + shape.removesuffix("_type")
-        if has_members
-        else header(node, None, _is_length)
-    )
+    shown = header(node, body) + " " + shape.removesuffix("_type") if has_members else header(node, None)
     symbol = reader.define(Symbol(qualified, _SYMBOL_TYPES[kind], f"type {shown}", _doc(node)), node, name)
     with reader.within(symbol, reader.scope):
         generics = _add_generics(reader, node)
@@ -101,10 +100,6 @@ def _type(reader: GoReader, node: Node) -> Walk:
             )
             yield body
     return skip(reader, node)
-
-
-def _is_length(node: Node) -> bool:
-    return node.type in ("field_declaration_list", "int_literal")
 
 
 def _declare_members(reader: GoReader, own: Declaration, body: Node) -> None:
@@ -127,7 +122,7 @@ def _declare_members(reader: GoReader, own: Declaration, body: Node) -> None:
 def _interface_method(reader: GoReader, owner: Declaration, node: Node) -> str:
     name = field(node, "name")
     qualified, parameters = qualify(owner.name, text(name)), parameter_types(reader, node)
-    shown = Symbol(qualified, "Method", _header(node).removeprefix("func "), _doc(node))
+    shown = Symbol(qualified, "Method", header(node, None), _doc(node))
     symbol = reader.define(shown, node, name)
     result = result_of(reader, node)
     reader.publish(Declaration(qualified, "function", symbol, reader.scope, result, parameters=parameters))
@@ -145,7 +140,7 @@ def _function(reader: GoReader, node: Node) -> Walk:
     # A test suite's tests are methods without parameters; any other method only has a test's name.
     is_test = is_test and not (receiver and parts(field(node, "parameters")))
     type: SymbolType = "Test" if is_test else "Method" if receiver else "Function"
-    symbol = reader.define(Symbol(qualified, type, _header(node), _doc(node)), node, name)
+    symbol = reader.define(Symbol(qualified, type, header(node, field(node, "body")), _doc(node)), node, name)
     with reader.within(symbol, reader.scope):
         reader.add_generics({arg.path[0]: [] for arg in owner.args if arg.path}, lambda bound: UNKNOWN)
         generics = _add_generics(reader, node)
@@ -162,13 +157,6 @@ def _function(reader: GoReader, node: Node) -> Walk:
         reader.scope = reader.body_scope()
         yield code.function_body(reader, node)
     return skip(reader, node)
-
-
-def _header(node: Node) -> str:
-    """A function's signature, spaced as gofmt spaces it."""
-    receiver, result = signature([field(node, "receiver")]), signature([field(node, "result")])
-    own = signature(field(node, name) for name in ("name", "type_parameters", "parameters"))
-    return " ".join(filter(None, ("func", receiver, own, result)))
 
 
 def _values(reader: GoReader, node: Node) -> Walk:
@@ -192,7 +180,7 @@ def _package_values(reader: GoReader, keyword: str, spec: Node, written: Node | 
     names, values = _names(spec), parts(field(spec, "value"))
     for position, name in enumerate(names):
         value = values[position] if len(values) == len(names) else None
-        shown = f"{keyword} {text(name)} {signature([written], _is_length)}".rstrip()
+        shown = f"{keyword} {text(name)} {signature([written])}".rstrip()
         symbol = (
             ""
             if text(name) == "_"

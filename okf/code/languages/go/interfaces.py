@@ -1,41 +1,33 @@
 """Which interfaces a Go type satisfies, and so which of their methods its own stand behind."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
 from okf.code.facts import CodeBasis
 from okf.code.languages.go import keys
 from okf.code.languages.typed.forms import BOUNDS, TUPLE, TypeRef, outer, qualify, simple
+from okf.code.languages.typed.heirs import bases, family
 from okf.code.languages.typed.values import Entity, Found, Type, Value
 from okf.code.languages.typed.world import Relation, World
-
-_MAX_FAMILY = 500
 
 
 def relations(world: World) -> Iterator[Relation]:
     for entity in world.own():
         declaration = entity.declaration
         if declaration.symbol and declaration.kind in ("type", "interface"):
-            yield from _embedded(world, entity)
+            yield from ((declaration.symbol, "inherits", base, "resolved") for base in bases(world, entity))
             yield from _implemented(world, entity)
         elif declaration.symbol and declaration.receiver.path:
             yield from _overridden(world, entity)
 
 
-def _embedded(world: World, entity: Entity) -> Iterator[Relation]:
-    for ref in entity.declaration.bases:
-        base = world.written(entity, ref, {})
-        if isinstance(base, Type) and base.entity:
-            yield entity.declaration.symbol, "inherits", base.entity, "resolved"
-
-
 def _implemented(world: World, entity: Entity) -> Iterator[Relation]:
     """The interfaces that a type satisfies, of those that ask for a method that it declares itself."""
-    name, type = entity.declaration.name, _type(entity)
+    name, type = entity.declaration.name, entity.type
     for path in world.project.providers(keys.methods_key(world.surface(entity.path).package, name)):
         for method in _index(world, path).get(keys.methods_key("", name), ()):
             for asking in _asking(world, method):
-                for interface in _family(world, asking):
+                for interface in family(world, asking):
                     if interface.declaration.kind == "interface" and (
                         basis := _satisfies(world, type, interface)
                     ):
@@ -48,7 +40,7 @@ def _overridden(world: World, method: Entity) -> Iterator[Relation]:
     if not isinstance(owner, Type) or not owner.entity:
         return
     for interface in _asking(world, method):
-        for heir in map(_type, _family(world, owner.entity)):
+        for heir in (member.type for member in family(world, owner.entity)):
             is_promoted = any(found.entity is method for found in world.members(heir, name, "call"))
             if is_promoted and (basis := _satisfies(world, heir, interface)):
                 for asked in world.declared(interface.path, qualify(interface.declaration.name, name)):
@@ -56,21 +48,8 @@ def _overridden(world: World, method: Entity) -> Iterator[Relation]:
                 break
 
 
-def _type(entity: Entity) -> Type:
-    return Type(simple(entity.declaration.name), entity)
-
-
-def _index(world: World, path: str) -> Mapping[str, Sequence[Entity]]:
-    """A file's methods, interfaces and embedding types, by the keys that it provides for them."""
-
-    def build() -> Mapping[str, Sequence[Entity]]:
-        index: dict[str, list[Entity]] = {}
-        for name, declarations in world.surface(path).declarations.items():
-            for key in keys.relation_keys("", declarations[0]):
-                index.setdefault(key, []).extend(world.declared(path, name))
-        return index
-
-    return world.cached(("index", path), build)
+def _index(world: World, path: str) -> dict[str, list[Entity]]:
+    return world.index(path, "methods", lambda declaration: keys.method_keys("", declaration))
 
 
 def _asking(world: World, method: Entity) -> Sequence[Entity]:
@@ -88,34 +67,12 @@ def _asking(world: World, method: Entity) -> Sequence[Entity]:
     return world.remember(("asking", method), lambda: tuple(find()), ())
 
 
-def _family(world: World, first: Entity) -> Sequence[Entity]:
-    """A type and all that embed it, at any depth."""
-
-    def find() -> Sequence[Entity]:
-        family = [first]
-        for member in family:
-            key = keys.embeds_key(member.declaration.name)
-            for path in world.project.providers(key) if len(family) < _MAX_FAMILY else ():
-                family += [
-                    e
-                    for e in _index(world, path).get(key, ())
-                    if e not in family and _embeds(world, e, member)
-                ]
-        return family
-
-    return world.remember(("family", first), find, ())
-
-
-def _embeds(world: World, entity: Entity, base: Entity) -> bool:
-    return any(embedded is base for _, _, embedded, _ in _embedded(world, entity))
-
-
 def _satisfies(world: World, type: Type, interface: Entity) -> CodeBasis | None:
     """`inferred` where the interface embeds one from outside, whose methods cannot be checked."""
 
     def check() -> CodeBasis | None:
         basis: CodeBasis = "resolved"
-        for part in world.ancestors(_type(interface)):
+        for part in world.ancestors(interface.type):
             if not part.entity:
                 basis = basis if part.name == BOUNDS else "inferred"
                 continue

@@ -28,16 +28,9 @@ def interface_key(method: Declaration) -> str:
     return f"go-interface:{simple(method.name)}/{len(method.parameters)}/{results}"
 
 
-def embeds_key(type: str) -> str:
-    """Of a file with a struct or interface that embeds a type of this name."""
-    return f"go-embeds:{type}"
-
-
-def relation_keys(package: str, declaration: Declaration) -> Iterator[str]:
-    """The keys by which a declaration is found when types are matched with interfaces."""
+def method_keys(package: str, declaration: Declaration) -> Iterator[str]:
+    """The keys by which a method is found when types are matched with interfaces."""
     if declaration.receiver.path:
         yield methods_key(package, outer(declaration.name))
     elif declaration.kind == "function" and outer(declaration.name):
         yield interface_key(declaration)
-    for base in declaration.bases:
-        yield embeds_key(base.path[-1])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import cast
 
-from okf.code.languages.go import keys
+from okf.code.languages.go import keys, library
 from okf.code.languages.go.declarations import read_source
 from okf.code.languages.go.interfaces import relations
 from okf.code.languages.go.manifest import folder_of
@@ -13,25 +13,6 @@ from okf.code.languages.typed.forms import FIELD, LOCAL, Role, Surface, outer, q
 from okf.code.languages.typed.values import LIBRARY, Entity, Found, Module, Type, Value
 from okf.code.languages.typed.world import Meaning, Relation, World
 
-_LIBRARY = b"""package builtin
-func new[T any](T) T
-func make[T any](T) T
-func append[S any](S) S
-func min[T any](T) T
-func max[T any](T) T
-type error interface { Error() string }
-type Stringer interface { String() string }
-type Reader interface { Read([]byte) (int, error) }
-type Writer interface { Write([]byte) (int, error) }
-type Closer interface { Close() error }
-type ReadWriter interface { Reader; Writer }
-type ReadCloser interface { Reader; Closer }
-type WriteCloser interface { Writer; Closer }
-type ReadWriteCloser interface { Reader; Writer; Closer }
-type Pointer[T any] interface { Load() T; Swap(T) T }
-type Seq[V any] map[V]V
-type Seq2[K, V any] map[K]V
-"""
 _SYSTEM = re.compile(
     r"_(aix|android|darwin|dragonfly|[a-z]+bsd|ios|js|linux|plan9|solaris|wasip1|windows)[_.]"
 )
@@ -40,7 +21,7 @@ _NOT_THE_NAME = re.compile(r"[./]v\d+$|[-.]go$")
 
 
 class GoWorld(World):
-    library = cast("Surface", read_source("builtin.go", _LIBRARY).surface)
+    library = cast("Surface", read_source("builtin.go", library.source()).surface)
     prefix = "go"
     outside_is_closed = True
 

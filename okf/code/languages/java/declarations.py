@@ -7,7 +7,7 @@ from tree_sitter import Node
 from okf.code.facts import Facts, Symbol, SymbolType
 from okf.code.languages.java import code
 from okf.code.languages.java.types import array_of, bind_parameters, parameters, path_of, type_of
-from okf.code.languages.syntax import doc_before, header, parse, signature, text
+from okf.code.languages.syntax import doc_before, parse, text
 from okf.code.languages.typed.forms import (
     FUNCTION,
     NOTHING,
@@ -22,7 +22,9 @@ from okf.code.languages.typed.forms import (
     simple,
 )
 from okf.code.languages.typed.guess import method_key
+from okf.code.languages.typed.heirs import heir_keys
 from okf.code.languages.typed.reader import Reader, Rule, Walk, child_of, field, for_each, part, parts, skip
+from okf.code.languages.typed.signatures import header, signature
 
 _TESTS = frozenset(("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"))
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
@@ -52,15 +54,11 @@ def _doc(node: Node) -> str:
     return doc_before(node, ("/**", "///"))
 
 
-def _is_annotation(node: Node) -> bool:
-    return node.type in ("annotation", "marker_annotation")
-
-
 def _modifiers(node: Node) -> set[str]:
     """A declaration's keywords, and the last names of its annotations."""
     modifiers = child_of(node, "modifiers")
     children = modifiers.children if modifiers else []
-    return {simple(text(field(child, "name"))) if _is_annotation(child) else child.type for child in children}
+    return {simple(text(field(child, "name"))) if child.is_named else child.type for child in children}
 
 
 def _import(reader: JavaReader, node: Node) -> int:
@@ -83,9 +81,7 @@ def _add_generics(reader: JavaReader, node: Node) -> tuple[str, ...]:
 def _type(reader: JavaReader, node: Node) -> Walk:
     name, body, is_interface = field(node, "name"), field(node, "body"), node.type in _INTERFACES
     qualified, outside = qualify(reader.scope, text(name)), reader.scope
-    shown = Symbol(
-        qualified, "Interface" if is_interface else "Class", header(node, body, _is_annotation), _doc(node)
-    )
+    shown = Symbol(qualified, "Interface" if is_interface else "Class", header(node, body), _doc(node))
     symbol = reader.define(shown, node, name)
     if not outside:
         reader.provide(type_key(reader.package, qualified))
@@ -99,6 +95,8 @@ def _type(reader: JavaReader, node: Node) -> Walk:
         own = Declaration(
             qualified, "interface" if is_interface else "type", symbol, outside, function, generics, bases
         )
+        for key in heir_keys("java", own):
+            reader.provide(key)
         _components(reader, own, field(node, "parameters"))
         if field(node, "superclass") and not child_of(body, "constructor_declaration"):
             _construct_base(reader)
@@ -152,7 +150,9 @@ def _members(reader: JavaReader, own: Declaration, body: Node | None) -> Walk:
 def _anonymous(reader: JavaReader, base: TypeRef, body: Node | None) -> Walk:
     """A class without a name. Its methods belong to the symbol around it."""
     name = reader.body_scope()
-    return _members(reader, Declaration(name, "type", scope=reader.scope, bases=(base,)), body)
+    return _members(
+        reader, Declaration(name, "type", scope=reader.scope, bases=(base,), around=reader.source), body
+    )
 
 
 def _creation(reader: JavaReader, node: Node) -> Walk:
@@ -174,7 +174,7 @@ def _method(reader: JavaReader, node: Node) -> Walk:
         _modifiers(node),
     )
     qualified, is_constructor = qualify(reader.scope, text(name)), "constructor" in node.type
-    shown = header(node, body or child_of(node, "default"), _is_annotation).removesuffix(" default")
+    shown = header(node, body or child_of(node, "default"))
     type: SymbolType = "Test" if _is_test(reader, text(name), modifiers) else "Method"
     symbol = reader.define(Symbol(qualified, type, shown, _doc(node)), node, name)
     with reader.within(symbol, reader.scope):
@@ -220,7 +220,7 @@ def _fields(reader: JavaReader, node: Node) -> Walk:
         qualified, type = qualify(reader.scope, text(name)), array_of(type_of(reader, written), dimensions)
         symbol = ""
         if is_constant:
-            shown = signature([child_of(node, "modifiers"), written, name, dimensions], _is_annotation)
+            shown = signature([child_of(node, "modifiers"), written, name, dimensions])
             symbol = reader.define(Symbol(qualified, "Constant", shown, _doc(node)), node, name)
         private = "private" in modifiers
         reader.declare(

@@ -71,8 +71,11 @@ _KINDS_OF = {
     "Reference<T>": "AtomicReference WeakReference SoftReference ThreadLocal",
 }
 
-SOURCE = _TYPES + "".join(
-    f"class {name}{base[base.index('<') :]} extends {base} {{}}\n"
-    for base, names in _KINDS_OF.items()
-    for name in names.split()
-)
+
+def source() -> bytes:
+    alike = (
+        f"class {name}{base[base.index('<') :]} extends {base} {{}}"
+        for base, names in _KINDS_OF.items()
+        for name in names.split()
+    )
+    return "\n".join((_TYPES, *alike)).encode()

@@ -6,9 +6,9 @@ from typing import cast
 from okf.code.facts import CodeBasis
 from okf.code.languages.java import library
 from okf.code.languages.java.declarations import read_source, type_key
+from okf.code.languages.java.inheritance import overrides, relations
 from okf.code.languages.typed import calls
 from okf.code.languages.typed.forms import (
-    BOUNDS,
     LOCAL,
     Declaration,
     Import,
@@ -23,7 +23,7 @@ from okf.code.languages.typed.world import TYPE_KINDS, Meaning, Relation, World,
 
 
 class JavaWorld(World):
-    library = cast("Surface", read_source(library.SOURCE.encode()).surface)
+    library = cast("Surface", read_source(library.source()).surface)
     prefix = "java"
     has_overloads = True
 
@@ -48,7 +48,7 @@ class JavaWorld(World):
             scope = outer(scope)
         for entity in self._types(path, scope):
             if keyword == "this":
-                return Type(simple(scope), entity)
+                return entity.type
             bases = entity.declaration.bases
             base = self.written(entity, bases[0], {}) if bases else None
             return base if isinstance(base, Type) else OUTSIDE
@@ -63,7 +63,7 @@ class JavaWorld(World):
             ):
                 return [Found(local[-1])]
             for entity in self._types(path, scope):
-                if members := self.members(Type(simple(scope), entity), name, role):
+                if members := self.members(entity.type, name, role):
                     return members
             scope = outer(scope)
         return self.remember((path, name, role), lambda: self._in_file(path, name, role), None)
@@ -121,7 +121,7 @@ class JavaWorld(World):
             return [], "resolved"
         rivals = [found for found in chosen if found.owner != first.owner and found.entity.is_own]
         own = [found for found in chosen if found.owner == first.owner]
-        is_sure = all(any(self._overrides(found, rival) for found in own) for rival in rivals)
+        is_sure = all(any(overrides(self, found, rival) for found in own) for rival in rivals)
         return [first.entity], "resolved" if is_sure else "inferred"
 
     def imported_files(self, used: Sequence[str]) -> Iterator[str]:
@@ -134,53 +134,4 @@ class JavaWorld(World):
                 yield holder.entity.path
 
     def relations(self) -> Iterator[Relation]:
-        for entity in self.own():
-            declaration = entity.declaration
-            if declaration.symbol and declaration.kind in TYPE_KINDS:
-                yield from self._supertypes(entity)
-            elif declaration.kind == "function" and not (declaration.static or declaration.private):
-                yield from self._overridden(entity)
-
-    def _supertypes(self, entity: Entity) -> Iterator[Relation]:
-        for ref in entity.declaration.bases:
-            base = self.written(entity, ref, {})
-            if isinstance(base, Type) and base.entity:
-                is_same_kind = base.entity.declaration.kind == entity.declaration.kind
-                yield (
-                    entity.declaration.symbol,
-                    "inherits" if is_same_kind else "implements",
-                    base.entity,
-                    "resolved",
-                )
-
-    def _overridden(self, method: Entity) -> Iterator[Relation]:
-        """The nearest method on each line of inheritance that this one replaces."""
-        declaration = method.declaration
-        for owner in self._types(self.path, declaration.scope):
-            type = Type(simple(declaration.scope), owner)
-            reached: list[Type] = []
-            for found in self.members(type, simple(declaration.name), "call"):
-                base = found.owner
-                if not base or base.entity is owner or any(map(base.is_same, reached)):
-                    continue
-                if not found.entity.declaration.static and self._overrides(Found(method, type), found):
-                    reached += self.ancestors(base)
-                    if declaration.symbol:
-                        yield declaration.symbol, "overrides", found.entity, "resolved"
-
-    def _overrides(self, found: Found, base: Found) -> bool:
-        """Whether two methods take the same parameters, once type arguments are put in and erased."""
-        own, other = self._parameters(found), self._parameters(base)
-        return len(own) == len(other) and all(map(_erases_alike, own, other))
-
-    def _parameters(self, found: Found) -> list[Value]:
-        bindings = self.bindings(found)
-        return [
-            instance(self.written(found.entity, ref, bindings)) for ref in found.entity.declaration.parameters
-        ]
-
-
-def _erases_alike(one: Value, other: Value) -> bool:
-    if not isinstance(one, Type) or not isinstance(other, Type):
-        return True
-    return one.is_same(other) or (other.name == BOUNDS and (one.name == "Object" or one in other.args))
+        return relations(self)

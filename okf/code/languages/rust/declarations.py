@@ -10,7 +10,7 @@ from okf.code.facts import Facts, Symbol, SymbolType
 from okf.code.languages.rust import code, imports, keys, macros
 from okf.code.languages.rust.patterns import bind
 from okf.code.languages.rust.types import add_generics, bounds_of, name_of, type_of
-from okf.code.languages.syntax import comment_text, comments_before, header, parse, text
+from okf.code.languages.syntax import comment_text, comments_before, parse, text
 from okf.code.languages.typed.forms import (
     BOUNDS,
     FUNCTION,
@@ -24,6 +24,7 @@ from okf.code.languages.typed.forms import (
 )
 from okf.code.languages.typed.guess import method_key
 from okf.code.languages.typed.reader import Reader, Rule, Walk, child_of, field, for_each, parts
+from okf.code.languages.typed.signatures import header
 
 _TEST = re.compile(r"#\[\s*(?:\w+::)*(?:test|bench|rstest|test_case|quickcheck|wasm_bindgen_test)\s*[](]")
 _PATH = re.compile(r'#\[\s*(?:cfg_attr\(.*,\s*)?path\s*=\s*"([^"]+)"')
@@ -100,7 +101,7 @@ def _data_type(reader: RustReader, node: Node) -> int:
     """A struct, enum or union. Its fields and variants are part of its symbol."""
     body = field(node, "body")
     is_tuple = body is not None and body.type == "ordered_field_declaration_list"
-    own = reader.item(node, "type", "Class", header(node, None if is_tuple else body, _is_attribute))
+    own = reader.item(node, "type", "Class", header(node, None if is_tuple else body))
     with reader.within(own.symbol, reader.scope):
         own = replace(own, generics=add_generics(reader, node))
         whole = _own_type(name_of(field(node, "name")), own.generics)
@@ -111,10 +112,6 @@ def _data_type(reader: RustReader, node: Node) -> int:
             shape = Declaration(name, "variant", own.symbol, own.scope, whole, own.generics)
             reader.declare(replace(shape, parameters=_fields(reader, shape, field(variant, "body"))))
     return NOTHING
-
-
-def _is_attribute(node: Node) -> bool:
-    return node.type == "attribute_item"
 
 
 def _fields(reader: RustReader, owner: Declaration, body: Node | None) -> tuple[TypeRef, ...]:
@@ -184,7 +181,7 @@ def _function(reader: RustReader, node: Node) -> Walk:
     )
     is_test = any(_TEST.match(text(attribute)) for attribute in _attributes(node))
     type: SymbolType = "Test" if is_test else "Method" if reader.owner else "Function"
-    own = reader.item(node, "function", type, header(node, body, _is_attribute).rstrip(","))
+    own = reader.item(node, "function", type, header(node, body))
     with reader.within(own.symbol, reader.scope):
         generics, result = add_generics(reader, node), type_of(reader, field(node, "return_type"))
         takes_self = bool(listed) and (
@@ -203,7 +200,7 @@ def _function(reader: RustReader, node: Node) -> Walk:
 
 
 def _constant(reader: RustReader, node: Node) -> Walk:
-    shown = header(node, child_of(node, "="), lambda part: part.type == "integer_literal").removesuffix(" =")
+    shown = header(node, child_of(node, "="))
     if text(field(node, "name")) == "_":
         own = Declaration("_", "value", scope=reader.scope)
     else:
@@ -234,7 +231,8 @@ def _alias(reader: RustReader, node: Node) -> int:
 def _macro(reader: RustReader, node: Node) -> int:
     name = name_of(field(node, "name"))
     own = reader.item(node, "function", "Function", f"macro_rules! {name}")
-    reader.declare(own, keys.macro_key(name))
+    is_exported = any("macro_export" in text(attribute) for attribute in _attributes(node))
+    reader.declare(replace(own, private=not is_exported), keys.macro_key(name))
     reader.provide(keys.macro_key(name))
     macros.note_calls(reader, node)
     return NOTHING

@@ -66,7 +66,8 @@ def crates_of(project: Project, path: str) -> dict[str, str]:
         shared = (manifest.shared.get(name) for manifest in manifests)
         if (file := given or next(filter(None, shared), "")) and (other := project.surface(file, Manifest)):
             crates[name] = other.root
-            crates.setdefault(other.crate, other.root)
+            if other.crate not in own.dependencies:  # a library may be named otherwise than its package
+                crates[other.crate] = other.root
     return {**crates, own.crate: own.root}
 
 

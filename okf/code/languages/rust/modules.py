@@ -3,6 +3,7 @@
 A module is a file and, for one written inline, its qualified name there.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from okf.code.languages.rust import keys
@@ -13,6 +14,7 @@ from okf.code.languages.typed.world import Meaning, World, nearest
 
 _CRATES = "//crates"  # the place of the module `::`, whose members are the crates that a file may name
 _VARIANTS = {"Some": "Option.Some", "None": "Option.None", "Ok": "Result.Ok", "Err": "Result.Err"}
+_STANDARD_MACROS = re.compile(r"(debug_)?assert(_eq|_ne)?|e?print(ln)?|write(ln)?|format|matches|panic|vec")
 _MAX_DEPTH = 64
 
 
@@ -37,7 +39,7 @@ class Modules(World):
 
     def lookup(self, path: str, scope: str, name: str, role: Role) -> Meaning:
         if name.endswith("!"):
-            return self._macro(name[:-1])
+            return self._macro(scope, name[:-1])
         while LOCAL in simple(scope):
             if found := self._in_module(Module(path, scope), name, role):
                 return found
@@ -92,15 +94,9 @@ class Modules(World):
     def _modules(self, path: str) -> Sequence[Entity]:
         """The `mod` items of a file that name other files."""
 
-        def find() -> Iterator[Entity]:
-            for key, declarations in self.surface(path).declarations.items():
-                if any(declaration.kind == "module" for declaration in declarations):
-                    found = self.declared(path, key)
-                    yield from (
-                        e for e in found if e.declaration.kind == "module" and not e.declaration.static
-                    )
-
-        return self.cached(("modules", path), lambda: tuple(find()))
+        return self.index(
+            path, "modules", lambda one: [""] if one.kind == "module" and not one.static else []
+        ).get("", ())
 
     def _in_module(self, module: Module, name: str, role: Role) -> Meaning:
         return self.remember((module, name, role), lambda: self._search(module, name, role), None)
@@ -163,16 +159,27 @@ class Modules(World):
     def _target(self, module: Module, entry: Import) -> Value:
         return self.remember((module, entry), lambda: self.value(self._from_root(module, entry.path)), None)
 
-    def _macro(self, name: str) -> Meaning:
-        """A `macro_rules!` of this file, or else of its crate or of one that it depends on."""
+    def _macro(self, scope: str, name: str) -> Meaning:
+        """A `macro_rules!` around this scope, else one of this crate, else one that a dependency exports."""
         key = keys.macro_key(name)
-        if not self.declared(self.path, key):
-            crates = {self._line(Module(self.path))[-1].place, *self._crates(self.path).values()}
-            paths = [p for p in self.project.providers(key) if self._line(Module(p))[-1].place in crates]
-        else:
-            paths = [self.path]
-        path = nearest(paths, self.path)
-        return [Found(entity) for entity in self.declared(path, key)] if path else OUTSIDE
+        around = [
+            e
+            for e in self.declared(self.path, key)
+            if f"{scope}.".startswith(qualify(e.declaration.scope, ""))
+        ]
+        if not around and not _STANDARD_MACROS.fullmatch(name):
+            seen = {
+                path: found for path in self.project.providers(key) if (found := self._offered(path, key))
+            }
+            around = seen.get(nearest(list(seen), self.path) or "", [])
+        return [Found(entity) for entity in around[-1:]] or OUTSIDE
+
+    def _offered(self, path: str, key: str) -> list[Entity]:
+        crate, macros = self._line(Module(path))[-1], self.declared(path, key)
+        if crate == self._line(Module(self.path))[-1]:
+            return list(macros)
+        is_dependency = crate.place in self._crates(self.path).values()
+        return [macro for macro in macros if is_dependency and not macro.declaration.private]
 
     def imported_files(self, used: Sequence[str]) -> Iterator[str]:
         """The file of each `mod`, and the one that declares what each `use` names."""

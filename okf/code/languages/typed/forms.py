@@ -55,6 +55,7 @@ class Declaration(Struct, frozen=True, omit_defaults=True):
     static: bool = False  # takes no receiver; of a module, is written inline
     private: bool = False
     members: tuple[str, ...] = ()  # the methods that an interface asks for, where that is structural
+    around: str = ""  # of a class without a name: the symbol in whose code it stands
     file: str = ""  # of a module whose file is named outright
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from okf.code.languages.typed.forms import BOUNDS, simple
-from okf.code.languages.typed.values import Entity, Type, Value
+from okf.code.languages.typed.values import LIBRARY, Entity, Type, Value
 from okf.code.languages.typed.world import World
 
 
@@ -22,15 +22,16 @@ def guess(world: World, receiver: Value, name: str, arguments: Sequence[Value]) 
 
 def _only_method(world: World, name: str) -> Sequence[Entity]:
     paths = world.project.providers(method_key(world.prefix, name))
-    if (
-        len(paths) != 1
-        or not _is_compound(name)
-        or any(simple(k) == name for k in world.library.declarations)
-    ):
+    if len(paths) != 1 or not _is_compound(name) or name in _functions(world, LIBRARY):
         return ()
-    keys = [key for key in world.surface(paths[0]).declarations if "." in key and simple(key) == name]
-    methods = [e for key in keys for e in world.declared(paths[0], key) if e.declaration.kind == "function"]
+    methods = [
+        method for method in _functions(world, paths[0]).get(name, ()) if "." in method.declaration.name
+    ]
     return methods if len({method.declaration.symbol for method in methods}) == 1 else ()
+
+
+def _functions(world: World, path: str) -> dict[str, list[Entity]]:
+    return world.index(path, "functions", lambda one: [simple(one.name)] if one.kind == "function" else [])
 
 
 def _is_compound(name: str) -> bool:

@@ -29,6 +29,7 @@ from okf.code.languages.typed.values import (
     Type,
     Value,
     applied,
+    holds_own,
     instance,
     is_foreign,
 )
@@ -165,7 +166,11 @@ class Resolver:
         world = self._world
         if isinstance(receiver, Module) or (isinstance(receiver, Type) and world.is_open(receiver)):
             self._findings.count("outside")
-            return self._from_outside(arguments if isinstance(receiver, Module) else [receiver, *arguments])
+            return (
+                self._from_outside(arguments)
+                if isinstance(receiver, Module) or is_foreign(receiver) or world.outside_is_closed
+                else None
+            )
         if guessed := guess(world, receiver, name, arguments):
             self._edges.append((self._source, "calls", guessed, "inferred"))
             self._findings.count("inferred")
@@ -175,8 +180,8 @@ class Resolver:
         return None
 
     def _from_outside(self, inputs: Sequence[Value]) -> Value:
-        """What outside code gives back: a type of the project's only if one may have gone in."""
-        return OUTSIDE if self._world.outside_is_closed or all(map(is_foreign, inputs)) else None
+        """What outside code gives back: a type of the project's only if one is seen to go in."""
+        return OUTSIDE if self._world.outside_is_closed or not any(map(holds_own, inputs)) else None
 
     def _construct(self, step: forms.Construct) -> Value:
         world, type, arguments = self._world, self._at(step.of), self._all(step.arguments)

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from okf.code.languages.typed.forms import BOUNDS, OPAQUE, Declaration
+from okf.code.languages.typed.forms import BOUNDS, FUNCTION, OPAQUE, Declaration, simple
 
 LIBRARY = ""  # the path of the declarations that stand in for a language's standard library
 _MAX_SIZE = 48  # a type made of more types than this forgets its arguments
@@ -20,6 +20,11 @@ class Entity(Struct, frozen=True, eq=False):
     @property
     def is_own(self) -> bool:
         return self.path != LIBRARY
+
+    @property
+    def type(self) -> "Type":
+        """A value of the type that this declares."""
+        return Type(simple(self.declaration.name), self)
 
 
 class Type(Struct, frozen=True):
@@ -91,3 +96,10 @@ def is_foreign(value: Value) -> bool:
     if not isinstance(value, Type) or value.is_own or value.name == BOUNDS:
         return False
     return all(map(is_foreign, value.args))
+
+
+def holds_own(value: Value) -> bool:
+    """Whether a value is known to hold, or to make, something of the project's."""
+    if isinstance(value, Type):
+        return value.is_own or value.name == FUNCTION or any(map(holds_own, value.args))
+    return isinstance(value, Functions)

@@ -138,6 +138,21 @@ class World(ABC):
             self._entities[path, key] = tuple(Entity(path, declaration) for declaration in found)
         return self._entities[path, key]
 
+    def index(
+        self, path: str, purpose: str, keys: Callable[[Declaration], Iterable[str]]
+    ) -> dict[str, list[Entity]]:
+        """A file's declarations by other keys than their names."""
+
+        def build() -> dict[str, list[Entity]]:
+            index: dict[str, list[Entity]] = {}
+            for name, declarations in self.surface(path).declarations.items():
+                for position, declaration in enumerate(declarations):
+                    for key in keys(declaration):
+                        index.setdefault(key, []).append(self.declared(path, name)[position])
+            return index
+
+        return self.cached((purpose, path), build)
+
     def own(self) -> Iterator[Entity]:
         """Everything that the file at hand declares."""
         for key in {**self.surface(self.path).declarations, **self.uses.local.declarations}:
