@@ -60,7 +60,9 @@ def okf_edges(facts, functions):
 
 def report(tree, file, show):
     facts = extract_all({path: source for path, source in read_tree(tree).items() if path.endswith(".py")})
-    functions = {(path, s.name) for path, found in facts.items() for s in found.symbols if s.type in FUNCTIONS}
+    functions = {
+        (path, s.name) for path, found in facts.items() for s in found.symbols if s.type in FUNCTIONS
+    }
     calls, names = recorded_calls(file, facts, functions)
     edges, overrides = okf_edges(facts, functions)
     reaching = {call: {(call[0], to) for to in with_overridden(call[1], overrides)} for call in calls}

@@ -38,7 +38,12 @@ def record(tree, run):
     finally:
         sys.setprofile(None)
     return sorted(
-        (path.removeprefix(inside), line or 0, to.removeprefix(inside) if to.startswith(inside) else "", *rest)
+        (
+            path.removeprefix(inside),
+            line or 0,
+            to.removeprefix(inside) if to.startswith(inside) else "",
+            *rest,
+        )
         for path, line, to, *rest in list(calls)
     )
 

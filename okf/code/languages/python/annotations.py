@@ -122,7 +122,7 @@ def _generic_value(scope: Scope, source: bytes, node: Node, depth: int) -> Term:
     if name == "Annotated":
         arguments[1:] = [part for part in arguments[1:] if source[part.end_byte - 1] not in b"'\""]
     values = [_value(scope, source, argument, depth) for argument in arguments]
-    is_own = name in scope.file.drafts
+    is_own = head.type == "identifier" and name in scope.file.drafts
     if is_own or not values:
         return plain
     if name in ("tuple", "Tuple") and text_of(source, arguments[-1]) == "...":

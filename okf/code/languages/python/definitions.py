@@ -112,17 +112,20 @@ def _define_class(
     head: Scope, inner: Scope, node: Node, name: str, decorators: Decorators
 ) -> tuple[SymbolType, str]:
     listed = node.child_by_field_name("superclasses")
-    bases, is_protocol = [], False
+    bases, is_protocol, metaclass = [], False, None
     for argument in parts_of(listed) if listed else ():
-        value = read(head, argument)
-        if argument.type not in ("keyword_argument", "dictionary_splat"):
-            bases.append(bounded(value))
+        if argument.type in ("keyword_argument", "dictionary_splat"):
+            value = bounded(read(head, argument.named_children[-1]))
+            metaclass = value if head.source.startswith(b"metaclass", argument.start_byte) else metaclass
+        else:
+            bases.append(bounded(read(head, argument)))
             is_protocol |= last_name(head.source, argument) == "Protocol"
+    if listed:
+        head.use("derive", Defined(name), node)
     draft = head.file.drafts.get(name)
     if not isinstance(draft, ClassDraft):
-        draft = head.file.drafts[name] = ClassDraft(
-            name, tuple(bases), is_protocol, "dataclass" in decorators
-        )
+        draft = ClassDraft(name, tuple(bases), is_protocol, "dataclass" in decorators, metaclass)
+        head.file.drafts[name] = draft
     inner.inside, inner.function, inner.names = draft, None, draft.members
     signature = _signature(head, node, "class ", ("superclasses",)).removesuffix("()")
     return "Interface" if is_protocol else "Class", signature

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from okf.code.languages.python.annotations import declared_value
 from okf.code.languages.python.scopes import Scope
 from okf.code.languages.python.special_calls import SPECIAL_CALLS
-from okf.code.languages.python.syntax import last_name, parts_of, text_of
+from okf.code.languages.python.syntax import dotted_names, is_only_literals, last_name, parts_of, text_of
 from okf.code.languages.python.terms import (
     LITERAL,
     MOST_OPTIONS,
@@ -55,6 +55,7 @@ _OPERATORS = {
     ">": "__gt__",
     ">=": "__ge__",
 }
+_UNARY = {ord("-"): "__neg__", ord("~"): "__invert__"}
 _CONSTANTS: dict[str, Term] = {
     **dict.fromkeys(("integer", "float", "true", "false", "comment", "line_continuation"), LITERAL),
     "none": NOTHING,
@@ -65,10 +66,7 @@ _CONSTANTS: dict[str, Term] = {
 def read(scope: Scope, node: Node) -> Term:
     kind = node.type
     if kind == "identifier":
-        term = scope.lookup(text_of(scope.source, node))
-        if type(term) in _NAMING:
-            scope.use("read", term, node)
-        return term
+        return _variable(scope, scope.source[node.start_byte : node.end_byte].decode(), node)
     if kind == "string":
         return LITERAL if scope.source[node.start_byte] in b"'\"" else _interpolated(scope, node)
     if kind in _CONSTANTS:
@@ -158,18 +156,39 @@ def _keyword_argument(scope: Scope, node: Node) -> Term:
     return UNKNOWN
 
 
-def _attribute(scope: Scope, node: Node) -> Term:
-    parts = node.named_children
-    base = read(scope, parts[0])
-    name = text_of(scope.source, parts[-1])
-    if base is UNKNOWN:
-        return UNKNOWN
-    if name == "__class__":
-        return ClassOf(base)
-    term = Attribute(base, name)
-    if type(base) not in PLAIN:
+def _variable(scope: Scope, name: str, node: Node) -> Term:
+    term = scope.lookup(name)
+    if type(term) in _NAMING:
         scope.use("read", term, node)
     return term
+
+
+def _member(scope: Scope, base: Term, name: str, node: Node) -> Term:
+    if name == "__class__":
+        return ClassOf(base)
+    if base is UNKNOWN and "_" not in name:
+        return UNKNOWN  # too plain a name to guess a property from
+    term = Attribute(base, name)
+    if base is UNKNOWN or type(base) not in PLAIN:
+        scope.use("read", term, node)
+    return UNKNOWN if base is UNKNOWN else term
+
+
+def _split(scope: Scope, node: Node) -> tuple[Term, str, str]:
+    """The receiver of an attribute, what the code calls that receiver, and the attribute's name."""
+    names = dotted_names(scope.source, node)
+    if not names:
+        parts = node.named_children
+        return read(scope, parts[0]), last_name(scope.source, parts[0]), text_of(scope.source, parts[-1])
+    base = _variable(scope, names[0], node)
+    for name in names[1:-1]:
+        base = _member(scope, base, name, node)
+    return base, names[-2], names[-1]
+
+
+def _attribute(scope: Scope, node: Node) -> Term:
+    base, _, name = _split(scope, node)
+    return _member(scope, base, name, node)
 
 
 def _call(scope: Scope, node: Node) -> Term:
@@ -178,23 +197,21 @@ def _call(scope: Scope, node: Node) -> Term:
     kind, name, receiver = function.type, "", ""
     callee: Term
     if kind == "attribute":
-        pieces = function.named_children
-        function, name = pieces[-1], text_of(scope.source, pieces[-1])
-        callee = Attribute(read(scope, pieces[0]), name)
-        receiver = last_name(scope.source, pieces[0])
+        base, receiver, name = _split(scope, function)
+        callee = ClassOf(base) if name == "__class__" else Attribute(base, name)
     elif kind == "identifier":
         name = text_of(scope.source, function)
         callee = scope.lookup(name)
     else:
         callee = read(scope, function)
-    scope.use("call", callee, function, receiver)
-    arguments = listed.named_children if listed.type == "argument_list" else [listed]
+    scope.use("call", callee, listed, receiver)
     if name in SPECIAL_CALLS:
-        arguments = [argument for argument in arguments if not argument.is_extra]
+        arguments = parts_of(listed) if listed.type == "argument_list" else [listed]
         values = [read(scope, argument) for argument in arguments]
         return SPECIAL_CALLS[name](scope, callee, arguments, values) or Call(callee)
-    for argument in arguments:
-        read(scope, argument)
+    if not is_only_literals(scope.source, listed):
+        for argument in listed.named_children if listed.type == "argument_list" else [listed]:
+            read(scope, argument)
     return Call(callee)
 
 
@@ -225,6 +242,15 @@ def _operation(scope: Scope, node: Node) -> Term:
     if node.type == "comparison_operator" or left is LITERAL:
         return LITERAL
     return Call(Attribute(left, method)) if method and left is not UNKNOWN else UNKNOWN
+
+
+def _unary(scope: Scope, node: Node) -> Term:
+    operand = _last_part(scope, node)
+    method = _UNARY.get(scope.source[node.start_byte])
+    if type(operand) in PLAIN or method is None:
+        return operand
+    scope.imply(operand, method, node)
+    return Call(Attribute(operand, method))
 
 
 def _alternatives(scope: Scope, node: Node) -> Term:
@@ -297,6 +323,7 @@ _READERS: dict[str, Callable[[Scope, Node], Term]] = {
     "subscript": _subscript,
     "keyword_argument": _keyword_argument,
     "pair": _pair,
+    "unary_operator": _unary,
     "dictionary": _dictionary,
     "lambda": _lambda,
     "named_expression": _named_expression,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from okf.code.facts import Facts, Symbol
-from okf.code.languages.python.guesses import guess_keys
+from okf.code.languages.python.candidates import candidate_keys
 from okf.code.languages.python.imports import UNREADABLE
 from okf.code.languages.python.modules import module_keys
 from okf.code.languages.python.scopes import ClassDraft, Draft, Findings, FunctionDraft, Scope
@@ -44,7 +44,7 @@ def extract(path: str, source: bytes) -> Facts:
         doc=docstring(source, root),
         symbols=symbols,
         spans=tuple(spans),
-        provides=tuple(dict.fromkeys((*module_keys(path), *guess_keys(symbols, surface)))),
+        provides=tuple(dict.fromkeys((*module_keys(path), *candidate_keys(symbols, surface)))),
         surface=surface,
         uses=Uses(
             imports=list(file.imports),
@@ -95,4 +95,4 @@ def _class_shape(draft: ClassDraft) -> ClassShape:
     }
     if draft.is_dataclass:
         draft.members.setdefault("__init__", Attribute(Receiver(draft.name), "__post_init__"))
-    return ClassShape(draft.bases, draft.members, attributes, draft.is_protocol)
+    return ClassShape(draft.bases, draft.members, attributes, draft.is_protocol, draft.metaclass)

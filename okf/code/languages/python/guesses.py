@@ -1,83 +1,67 @@
-"""Guesses at a method whose receiver is of unknown type. Each kind of guess is one that is usually right."""
+"""Guesses at a member whose receiver is of unknown type. Each kind of guess is one that is usually right."""
 
 import re
-from collections.abc import Iterator
 
-from okf.code.facts import Symbol
+from okf.code.languages.python.candidates import Candidates, is_telling
 from okf.code.languages.python.evaluation import Evaluator
-from okf.code.languages.python.fixtures import fixture_key
-from okf.code.languages.python.names import COMMON_METHODS
-from okf.code.languages.python.terms import ClassShape, Surface
 from okf.code.languages.python.values import Value, Values, as_guesses
 
-_MOST_FILES = 12
-_TEST_PATH = re.compile(r"(^|/)(tests?/|test_|conftest\.py|tests\.py)|_test\.py$")
+_MOST_MIXTURES = 3
+_SHORTEST_PREFIX = 3
 _SEVERAL_WORDS = re.compile(r"[a-z0-9](_[a-zA-Z]|[A-Z])")
 
 
-def guess_keys(symbols: tuple[Symbol, ...], surface: Surface) -> Iterator[str]:
-    for symbol in symbols:
-        name = symbol.name.rpartition(".")[2]
-        if symbol.type == "Method" and _is_telling(name):
-            yield "py:method:" + name
-        elif symbol.type in ("Class", "Interface") and name == symbol.name:
-            yield "py:class:" + _plain(name)
-    yield from (fixture_key(key) for key in surface.fixtures if "." not in key)
-
-
-def _is_telling(name: str) -> bool:
-    return name not in COMMON_METHODS and not name.endswith("__")
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
 class Guesser:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, candidates: Candidates, *, uses_libraries: bool) -> None:
         self._evaluator = evaluator
-        self._in_tests = bool(_TEST_PATH.search(evaluator.path))
-        self._by_method: dict[str, Values] = {}
+        self._candidates = candidates
+        self._uses_libraries = uses_libraries
+        self._families: dict[str, Values] = {}
 
-    def methods(self, receiver: str, name: str) -> Values:
-        """What `receiver.name` probably is, where only the spelling of `receiver` is known."""
-        if not _is_telling(name):
-            return ()
-        if name not in self._by_method:
-            self._by_method[name] = self._only_family(name)
-        return as_guesses(self._named_after(receiver, name) or self._by_method[name])
+    def mixed_in(self, receiver: Value, name: str) -> Values:
+        """In a mixin, `self.name` and `super().name` are what the classes that use it supply."""
+        cls = Value("class", receiver.path, receiver.name)
+        found = [
+            member
+            for order in self._candidates.mixtures(cls)
+            for member in self._evaluator.class_member(
+                order[order.index(cls) + 1 :] if receiver.kind == "super" else order, name
+            )
+            or ()
+        ]
+        return _routines(found, _MOST_MIXTURES)
 
-    def _visible(self, key: str) -> list[str]:
-        """Code that is under test never calls its tests' classes."""
-        paths = self._evaluator.project.providers(key)
-        return [path for path in paths if self._in_tests or not _TEST_PATH.search(path)]
-
-    def _named_after(self, receiver: str, name: str) -> Values:
+    def named_after(self, receiver: str, name: str) -> Values:
         """`cart.total()` is `Cart.total`, if there is one class of that name that has it."""
-        plain = _plain(receiver)
-        paths = self._visible("py:class:" + plain) if len(plain) > 2 else []
-        methods = {
-            (method.path, method.name): method
-            for path in (paths if len(paths) <= _MOST_FILES else ())
-            for defined, shape in self._evaluator.surface(path).definitions.items()
-            if type(shape) is ClassShape and _plain(defined) == plain
-            for method in self._evaluator.member(Value("instance", path, defined), name)
-            if method.kind == "function"
-        }
-        return tuple(methods.values()) if len(methods) == 1 else ()
+        classes = self._candidates.called(receiver) if len(receiver) > 2 and is_telling(name) else []
+        return _routines([member for cls in classes for member in self._members(cls, name)], 1)
 
-    def _only_family(self, name: str) -> Values:
-        """The one method of that name, not counting its overrides."""
-        paths = self._visible("py:method:" + name)
-        if len(paths) > _MOST_FILES or not (_SEVERAL_WORDS.search(name) or self._evaluator.path in paths):
-            return ()
-        classes = {
-            Value("class", path, defined): None
-            for path in paths
-            for defined, shape in self._evaluator.surface(path).definitions.items()
-            if type(shape) is ClassShape and name in shape.members
-        }
+    def only_one(self, name: str) -> Values:
+        """The project's one method of that name, not counting its overrides."""
+        if name not in self._families:
+            self._families[name] = self._only_one(name) if is_telling(name) else ()
+        return self._families[name]
+
+    def _only_one(self, name: str) -> Values:
+        classes = dict.fromkeys(self._candidates.defining(name))
+        is_near = any(cls.path == self._evaluator.path for cls in classes)
+        if self._uses_libraries and not is_near and not _SEVERAL_WORDS.search(name):
+            return ()  # a library's objects may well have a method of this one word
         roots = [cls for cls in classes if classes.keys().isdisjoint(self._evaluator.order(cls)[1:])]
-        if len(roots) != 1:
+        return _routines(self._members(roots[0], name), 1) if len(roots) == 1 else ()
+
+    def starting_with(self, holder: Value, prefix: str) -> Values:
+        """`getattr(self, "visit_" + kind)` is any method whose name starts so."""
+        if len(prefix) < _SHORTEST_PREFIX or holder.kind not in ("class", "instance", "self"):
             return ()
-        return tuple(method for method in self._evaluator.member(roots[0], name) if method.kind == "function")
+        shapes = filter(None, map(self._evaluator.class_shape, self._evaluator.order(holder)))
+        names = dict.fromkeys(name for shape in shapes for name in shape.members if name.startswith(prefix))
+        return tuple(method for name in names for method in _routines(self._members(holder, name), 1))
+
+    def _members(self, cls: Value, name: str) -> list[Value]:
+        return list(self._evaluator.class_member(self._evaluator.order(cls), name) or ())
+
+
+def _routines(members: list[Value], most: int) -> Values:
+    found = tuple(dict.fromkeys(member for member in members if member.kind in ("function", "property")))
+    return as_guesses(found) if len(found) <= most else ()

@@ -2,15 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
 
 from okf.code.languages.python.modules import Modules
 from okf.code.languages.python.names import COMMON_METHODS, EMPTY_BASES
-from okf.code.languages.python.terms import ClassShape, Defined, Shape, Surface, Term
-from okf.code.languages.python.values import ANYTHING, FOREIGN, Value, Values, is_informative, joined
+from okf.code.languages.python.terms import ClassShape, Defined, Getter, Shape, Surface, Term
+from okf.code.languages.python.values import (
+    ANYTHING,
+    FOREIGN,
+    MAYBE_FOREIGN,
+    Value,
+    Values,
+    is_informative,
+    joined,
+)
 from okf.code.project import Project
 
-DEEPEST = 70
+DEEPEST = 60
+_LONGEST_ORDER = 100
 _NO_SURFACE = Surface({}, {}, (), None, {}, ())
 
 
@@ -25,7 +33,7 @@ class Lookup(ABC):
         self._nested = nested
         self._surfaces: dict[str, Surface] = {}
         self._orders: dict[tuple[str, str], Values] = {}
-        self._inherited: dict[tuple[str, str], list[Values]] = {}
+        self._class_shapes: dict[Value, ClassShape | None] = {}
 
     @abstractmethod
     def named(self, path: str, term: Term) -> Values:
@@ -34,6 +42,10 @@ class Lookup(ABC):
     @abstractmethod
     def evaluate(self, path: str, term: Term) -> Values:
         """What a term holds."""
+
+    @abstractmethod
+    def described(self, value: Value) -> Values:
+        """What reading a class attribute that holds `value` gives."""
 
     def surface(self, path: str) -> Surface:
         if path not in self._surfaces:
@@ -81,81 +93,62 @@ class Lookup(ABC):
             return (below,)
         return ANYTHING if found is None else found
 
+    def class_shape(self, cls: Value) -> ClassShape | None:
+        if cls not in self._class_shapes:
+            shape = self.shape(cls.path, cls.name) if cls.kind == "class" else None
+            self._class_shapes[cls] = shape if isinstance(shape, ClassShape) else None
+        return self._class_shapes[cls]
+
     def bases(self, cls: Value) -> Values:
-        shape = self.shape(cls.path, cls.name)
-        terms = shape.bases if isinstance(shape, ClassShape) else ()
-        return tuple(
-            dict.fromkeys(
-                base if base.kind in ("class", "outside", "unfound") else ANYTHING[0]
-                for term in terms
-                for base in self.evaluate(cls.path, term)
-                if base.kind == "class" or base.name.rpartition(".")[2] not in EMPTY_BASES
-            )
-        )
+        shape = self.class_shape(cls)
+        bases = [
+            base if base.kind in ("class", "outside", "unfound") else ANYTHING[0]
+            for term in (shape.bases if shape else ())
+            for base in self.evaluate(cls.path, term)
+            if base.kind == "class" or base.name.rpartition(".")[2] not in EMPTY_BASES
+        ]
+        return tuple(dict.fromkeys(bases))
 
     def order(self, cls: Value) -> Values:
         """A class's method resolution order. Bases that are not the project's stand in it as they are."""
         key = (cls.path, cls.name)
         if key not in self._orders:
-            own = self._orders[key] = (Value("class", *key),)
+            own = Value("class", *key)
+            self._orders[key] = (own,)
             if self.depth < DEEPEST:
                 self.depth += 1
-                bases = self.bases(cls)
-                orders = [self.order(base) if base.kind == "class" else (base,) for base in bases]
+                orders = [self.order(base) if base.kind == "class" else (base,) for base in self.bases(own)]
                 self.depth -= 1
-                self._orders[key] = own + tuple(base for base in _merged(orders) if base != own[0])
+                inherited = orders[0] if len(orders) == 1 else _merged(orders)
+                self._orders[key] = (own,) if own in inherited else (own, *inherited[:_LONGEST_ORDER])
         return self._orders[key]
 
     def class_member(self, order: Values, name: str) -> Values | None:
-        """What `name` means in the first class of `order` that has it. None if no class can have it."""
-        missing = None
+        """What `name` means in the first class of `order` that says. None if no class can have it."""
+        missing, is_bound = None, False
         for cls in order:
-            shape = self.shape(cls.path, cls.name) if cls.kind == "class" else None
-            if not isinstance(shape, ClassShape):
-                missing = ANYTHING if cls.kind == "unknown" else missing or FOREIGN
+            shape = self._class_shapes.get(cls) or self.class_shape(cls)
+            if shape is None:
+                missing = ANYTHING if cls.kind == "unknown" else missing or MAYBE_FOREIGN
                 if cls.kind != "unknown" and (name in COMMON_METHODS or name.startswith("__")):
                     return missing
             elif name in shape.members or name in shape.attributes:
                 found = self._own_member(cls.path, shape, name)
-                if is_informative(found):
-                    hidden = missing is ANYTHING and found[0].kind in ("function", "property")
-                    return (
-                        ANYTHING if hidden and name in shape.members and self._hides(order, name) else found
-                    )
-                missing = ANYTHING
+                if is_informative(found):  # but `save = None` hides a base's method
+                    return ANYTHING if is_bound and found[0].kind in ("function", "property") else found
+                missing, is_bound = ANYTHING, is_bound or name in shape.members
         return missing
-
-    def overridden(self, owner: str, name: str) -> Iterator[Value]:
-        """The nearest method of that name along each base of a class in the file being resolved."""
-        if name.startswith("__") and not name.endswith("__"):
-            return  # Python renames it after its class
-        key = (self.path, owner)
-        if key not in self._inherited:
-            bases = self.bases(Value("class", *key))
-            self._inherited[key] = [self.order(base) for base in bases if base.kind == "class"]
-        for order in self._inherited[key]:
-            found = self.class_member(order, name) or ()
-            yield from (method for method in found if method.kind in ("function", "property"))
-
-    def _hides(self, order: Values, name: str) -> bool:
-        """Whether the first class to bind `name` in its body binds something other than a definition."""
-        for cls in order:
-            shape = self.shape(cls.path, cls.name) if cls.kind == "class" else None
-            if isinstance(shape, ClassShape) and name in shape.members:
-                return not is_informative(self.named(cls.path, shape.members[name]))
-        return False
 
     def _own_member(self, path: str, shape: ClassShape, name: str) -> Values:
         bound, assigned = shape.members.get(name), shape.attributes.get(name)
-        if type(bound) is Defined:
+        if type(bound) is Defined or type(bound) is Getter:
             return self.named(path, bound)
-        return joined([self.evaluate(path, term) for term in (bound, assigned) if term is not None])
+        found = [] if bound is None else [self.described(value) for value in self.evaluate(path, bound)]
+        return joined(found if assigned is None else [*found, self.evaluate(path, assigned)])
 
 
-def _merged(orders: list[Values]) -> list[Value]:
+def _merged(orders: list[Values]) -> Values:
     """C3 linearisation. Where Python would refuse the bases, the first head is taken."""
-    if len(orders) == 1:
-        return list(orders[0])
     stacks = [list(reversed(order)) for order in (*orders, [order[0] for order in orders]) if order]
     in_tails = Counter(cls for stack in stacks for cls in stack[:-1])
     merged: dict[Value, None] = {}
@@ -167,4 +160,4 @@ def _merged(orders: list[Values]) -> list[Value]:
                 stack.pop()
                 in_tails.subtract(stack[-1:])
         stacks = [stack for stack in stacks if stack]
-    return list(merged)
+    return tuple(merged)

@@ -41,7 +41,7 @@ class Modules:
 
     def find(self, importer: str, name: str) -> Value:
         """The module that a `Module` term means in `importer`."""
-        key = (dirname(importer), name)
+        key = (importer, name)
         if key not in self._found:
             self._found[key] = self._at(name) if name.startswith("/") else self._named(importer, name)
         return self._found[key]

@@ -5,27 +5,35 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from okf.code.facts import CallCounts, CodeRel, Dependency, Resolution
+from okf.code.languages.python.candidates import Candidates
 from okf.code.languages.python.evaluation import Evaluator
 from okf.code.languages.python.fixtures import run_around
-from okf.code.languages.python.sites import Link, SiteResolver
-from okf.code.languages.python.terms import ClassShape, FunctionShape, Import, Uses, is_nested
-from okf.code.languages.python.values import Value, as_guesses
+from okf.code.languages.python.guesses import Guesser
+from okf.code.languages.python.hierarchy import Hierarchy
+from okf.code.languages.python.sites import SiteResolver
+from okf.code.languages.python.terms import Import, Uses, is_nested
+from okf.code.languages.python.values import Link, as_guesses
 from okf.code.project import Project
-
-# A call of `Base()` never reaches these in a class derived from it.
-_CONSTRUCTORS = frozenset(("__init__", "__new__"))
 
 
 def resolve(path: str, project: Project) -> Resolution:
     uses = project.uses(path, Uses)
     evaluator = Evaluator(project, path, uses.nested)
-    outcomes = list(map(SiteResolver(evaluator).outcome, uses.sites))
+    candidates = Candidates(evaluator)
+    hierarchy = Hierarchy(evaluator, candidates)
+    uses_libraries = any(
+        evaluator.modules.find(path, found.module).kind == "unfound"
+        for found in uses.imports
+        if found.module != "pytest"
+    )
+    sites = SiteResolver(evaluator, Guesser(evaluator, candidates, uses_libraries=uses_libraries))
+    outcomes = list(map(sites.outcome, uses.sites))
     around = cache(partial(_around_tests, evaluator))
     tests = set(uses.tests)
 
     dependencies: list[Dependency] = []
     for owner, numbers in uses.owners.items():
-        links = list(_ancestry(evaluator, owner) if owner else _imports(evaluator, uses.imports))
+        links = list(hierarchy.links(owner) if owner else _imports(evaluator, uses.imports))
         for number in numbers:
             links += outcomes[number].links
         if owner in tests:
@@ -66,20 +74,6 @@ def _imports(evaluator: Evaluator, imports: list[Import]) -> Iterator[Link]:
                 continue
         if module.kind == "module":
             yield "imports", module
-
-
-def _ancestry(evaluator: Evaluator, name: str) -> Iterator[Link]:
-    """The bases of a class, or the methods that a method overrides."""
-    shape = evaluator.shape(evaluator.path, name)
-    owner, _, short = name.rpartition(".")
-    if isinstance(shape, ClassShape):
-        for base in evaluator.bases(Value("class", evaluator.path, name)):
-            if base.kind == "class":
-                inherited = evaluator.shape(base.path, base.name)
-                is_interface = isinstance(inherited, ClassShape) and inherited.is_protocol
-                yield "implements" if is_interface and not shape.is_protocol else "inherits", base
-    elif owner and isinstance(shape, FunctionShape) and short not in _CONSTRUCTORS:
-        yield from (("overrides", method) for method in evaluator.overridden(owner, short))
 
 
 def _around_tests(evaluator: Evaluator, owner: str) -> list[Link]:

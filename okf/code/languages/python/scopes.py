@@ -41,6 +41,7 @@ class ClassDraft:
     bases: tuple[Term, ...]
     is_protocol: bool
     is_dataclass: bool
+    metaclass: Term | None
     members: dict[str, Term] = field(default_factory=dict)
     assigned: dict[str, list[Term]] = field(default_factory=dict)
     declared: dict[str, Term] = field(default_factory=dict)
@@ -88,7 +89,7 @@ class Scope:
         self.source = file.source
         self.kind = kind
         self.parent = parent
-        self.sees_class = False
+        self.running_in: Scope | None = None
         self.names: dict[str, Term] = {} if parent else file.names
         self.declared: set[str] = set()
         self.globals: set[str] = set()
@@ -99,9 +100,9 @@ class Scope:
         self.inside: ClassDraft | None = parent.inside if parent else None
 
     def inner(self) -> "Scope":
-        """The scope of a comprehension or lambda. Unlike a method, it sees the names of a class around it."""
+        """A scope for code that runs here and now, and so sees a class's or module's names as they are."""
         inner = Scope(self.file, "function", self)
-        inner.sees_class = True
+        inner.running_in = self.running_in if self.kind == "function" else self
         return inner
 
     def sharing(self) -> "Scope":
@@ -137,8 +138,8 @@ class Scope:
         if found is not None:
             return found
         scope = self.parent
-        while scope and scope.parent and name not in self.globals:
-            if name in scope.names and (scope.kind == "function" or self.sees_class):
+        while scope and name not in self.globals:
+            if name in scope.names and (scope.kind == "function" or scope is self.running_in):
                 return scope.names[name]
             scope = scope.parent
         if name in BUILTINS and name not in self.file.names and not self.file.stars:

@@ -9,10 +9,18 @@ from okf.code.facts import CodeRel, Gap
 from okf.code.languages.python.evaluation import Evaluator
 from okf.code.languages.python.guesses import Guesser
 from okf.code.languages.python.modules import package_folder
-from okf.code.languages.python.terms import Attribute, Global, Site
-from okf.code.languages.python.values import ANYTHING, CONTAINERS, INSTANCES, Value, Values, as_guesses
+from okf.code.languages.python.terms import Attribute, Global, Site, Term
+from okf.code.languages.python.values import (
+    ANYTHING,
+    CONTAINERS,
+    INDIRECT,
+    INSTANCES,
+    Link,
+    Value,
+    Values,
+    as_guesses,
+)
 
-Link = tuple[CodeRel, Value]
 Verdict = Literal["resolved", "inferred", "outside", "unresolved"]
 
 _READ_AS: dict[str, CodeRel] = {
@@ -32,69 +40,96 @@ class Outcome(Struct, frozen=True):
 
 
 class SiteResolver:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, guesser: Guesser) -> None:
         self._evaluator = evaluator
-        self._guesser = Guesser(evaluator)
+        self._guesser = guesser
 
     def outcome(self, site: Site) -> Outcome:
         named = self._evaluator.named(self._evaluator.path, site.term)
         match site.mode:
             case "read":
-                return Outcome([(_READ_AS[value.kind], value) for value in named if value.kind in _READ_AS])
-            case "implicit":
-                return Outcome(
-                    [link for value in named if value.kind not in INSTANCES for link in self._calls(value)]
-                )
+                return Outcome(self._read(site.term, named))
             case "call":
                 return self._call(site, named)
+            case "implicit":
+                return Outcome(self._calls(named))
+            case "derive":
+                return Outcome(self._derive(named[0]))
             case "lookup":
-                return Outcome([], gap=_lookup_gap(site, self._evaluator.settled(named)))
-        folder = package_folder(named[0].path) if named and named[0].kind == "module" else None
-        is_outside = bool(named) and named[0].kind == "outside"
-        return Outcome([], gap=None if is_outside else Gap("dynamic-import", site.line, within=folder or ""))
+                holders = self._evaluator.settled(named)
+                methods = self._guesser.starting_with(holders[0], site.hint) if len(holders) == 1 else ()
+                return Outcome([("calls", method) for method in methods], gap=_lookup_gap(site, holders))
+        return Outcome([], gap=_import_gap(site, named[0]))
+
+    def _read(self, term: Term, named: Values) -> list[Link]:
+        if named == ANYTHING and type(term) is Attribute and "_" in term.name:
+            guessed = self._guess(term, "")
+            named = tuple(member for member in guessed if member.kind == "property")
+        return [(_READ_AS[value.kind], value) for value in named if value.kind in _READ_AS]
 
     def _call(self, site: Site, named: Values) -> Outcome:
+        term = site.term
         callees = self._evaluator.settled(named) or ANYTHING
-        links: list[Link] = [link for callee in callees for link in self._calls(callee)]
-        verdict: Verdict = "inferred" if all(value.guessed for _, value in links) else "resolved"
-        is_open = not links and any(_is_open(callee) for callee in callees)
-        if not links:
-            verdict = "unresolved" if is_open else "outside"
-        name = site.term.name if isinstance(site.term, Attribute | Global) else ""
-        if is_open and type(site.term) is Attribute and self._may_guess(site.term):
-            links = [("calls", method) for method in self._guesser.methods(site.hint, name)]
-            verdict = "inferred" if links else verdict
+        links = self._calls(callees)
+        is_open = not links and any(map(_is_open, callees))
+        if not links and type(term) is Attribute:
+            if is_open:
+                links = self._calls(self._guess(term, site.hint))
+            elif callees[0].guessed:
+                links = self._calls(self._guesser.named_after(site.hint, term.name))
+        verdict: Verdict = "unresolved" if is_open else "outside"
+        if links:
+            verdict = "inferred" if all(value.guessed for _, value in links) else "resolved"
         if callees is not named:
-            links += [
-                (_READ_AS[value.kind], value) for value in named if value.kind in ("constant", "property")
-            ]
-        return Outcome(
-            links,
-            verdict,
-            Gap("unresolved-call", site.line, name) if name and verdict == "unresolved" else None,
-        )
+            links += [(_READ_AS[value.kind], value) for value in named if value.kind in INDIRECT]
+        if verdict == "unresolved" and isinstance(term, Attribute | Global):
+            return Outcome(links, verdict, Gap("unresolved-call", site.line, term.name))
+        return Outcome(links, verdict)
 
-    def _may_guess(self, term: Attribute) -> bool:
+    def _guess(self, term: Attribute, hint: str) -> Values:
         holders = self._evaluator.evaluate(self._evaluator.path, term.base)
-        return not any(holder.kind in ("module", "unfound") for holder in holders)
+        if any(holder.kind in ("module", "unfound") for holder in holders):
+            return ()
+        if len(holders) == 1 and holders[0].kind in ("self", "super"):
+            if self._evaluator.class_member(
+                self._evaluator.order(holders[0])[holders[0].kind == "super" :], term.name
+            ):
+                return ()  # an attribute that the class sets to something unknown
+            if supplied := self._guesser.mixed_in(holders[0], term.name):
+                return supplied
+            if holders[0].kind == "super":
+                return ()
+        return self._guesser.named_after(hint, term.name) or self._guesser.only_one(term.name)
 
-    def _calls(self, callee: Value) -> Iterator[Link]:
-        if callee.kind in ("function", "class"):
-            yield "calls", callee
-        if callee.kind == "alias":
-            yield "references", callee
-        names = (
-            ("__new__", "__init__")
-            if callee.kind == "class"
-            else ("__call__",)
-            if callee.kind in INSTANCES
-            else ()
-        )
+    def _calls(self, callees: Values) -> list[Link]:
+        links: list[Link] = []
+        for callee in callees:
+            if callee.kind == "function":
+                links.append(("calls", callee))
+            elif callee.kind == "class":
+                links += [("calls", callee), *self._methods(callee, "__new__", "__init__")]
+            elif callee.kind in INSTANCES:
+                links += self._methods(callee, "__call__")
+            elif callee.kind == "alias":
+                links.append(("references", callee))
+        return links
+
+    def _methods(self, holder: Value, *names: str) -> Iterator[Link]:
         for name in names:
-            methods = self._evaluator.member(callee, name)
-            for method in as_guesses(methods) if callee.guessed else methods:
+            for method in self._evaluator.member(holder, name):
                 if method.kind == "function":
-                    yield "calls", method
+                    yield "calls", as_guesses((method,))[0] if holder.guessed else method
+
+    def _derive(self, cls: Value) -> list[Link]:
+        """A class statement runs its metaclass, and `__init_subclass__` of a base."""
+        links = list(self._methods(Value("super", cls.path, cls.name), "__init_subclass__"))
+        for ancestor in self._evaluator.order(cls):
+            shape = self._evaluator.class_shape(ancestor)
+            if shape and shape.metaclass:
+                for metaclass in self._evaluator.evaluate(ancestor.path, shape.metaclass):
+                    links += self._methods(metaclass, "__new__", "__init__")
+                break
+        return links
 
 
 def _is_open(callee: Value) -> bool:
@@ -110,3 +145,8 @@ def _lookup_gap(site: Site, holders: Values) -> Gap | None:
     elif len(holders) == 1 and holders[0].kind in ("class", "instance", "self"):
         within = f"{holders[0].path}::{holders[0].name}" if holders[0].name[0] != "<" else holders[0].path
     return Gap("dynamic-lookup", site.line, site.hint, within)
+
+
+def _import_gap(site: Site, package: Value) -> Gap | None:
+    folder = package_folder(package.path) if package.kind == "module" else None
+    return None if package.kind == "outside" else Gap("dynamic-import", site.line, within=folder or "")

@@ -16,6 +16,7 @@ from okf.code.languages.python.terms import (
     Collection,
     Defined,
     Element,
+    Getter,
     Global,
     Import,
     Module,
@@ -121,6 +122,8 @@ def _rows(*fields: Term) -> Term:
 
 SPECIAL_CALLS: dict[str, Special] = {
     "super": _super,
+    "property": _builtin(_giving(lambda values: Getter(values[0]))),
+    **dict.fromkeys(("classmethod", "staticmethod"), _builtin(_giving(lambda values: values[0]))),
     "getattr": _builtin(_getattr),
     "type": _builtin(_giving(lambda values: ClassOf(values[0]) if len(values) == 1 else UNKNOWN)),
     "enumerate": _implying("__iter__", lambda values: _rows(LITERAL, Element(values[0]))),
@@ -138,7 +141,7 @@ SPECIAL_CALLS: dict[str, Special] = {
         ("typing", "typing_extensions"), lambda scope, callee, nodes, values: declared_value(scope, nodes[0])
     ),
     **dict.fromkeys(
-        ("copy", "deepcopy", "partial", "replace"),
+        ("copy", "deepcopy", "partial", "partialmethod", "replace"),
         _imported(("copy", "functools", "dataclasses"), _giving(lambda values: values[0])),
     ),
 }

@@ -10,7 +10,7 @@ from okf.code.languages.python.definitions import read_definition
 from okf.code.languages.python.expressions import DEEPEST, assign, iterate, read
 from okf.code.languages.python.imports import read_exports, read_import, read_import_from
 from okf.code.languages.python.scopes import Scope
-from okf.code.languages.python.syntax import parts_of, text_of
+from okf.code.languages.python.syntax import last_name, parts_of, text_of
 from okf.code.languages.python.terms import UNKNOWN, Attribute, Entered, Instance, Term
 
 Bindings = dict[str, Term]
@@ -55,7 +55,7 @@ def _return(scope: Scope, node: Node) -> None:
 def _raise(scope: Scope, node: Node) -> None:
     for position, part in enumerate(parts_of(node)):
         value = read(scope, part)
-        if position == 0 and part.type != "call":
+        if position == 0 and part.type != "call" and last_name(scope.source, part)[:1].isupper():
             scope.use("implicit", value, part)
 
 

@@ -8,6 +8,11 @@ from tree_sitter import Node
 
 from okf.code.languages import syntax
 
+_SHORT = 5000
+_DOTTED = re.compile(rb"[A-Za-z_]\w*+(?:\.\w++){1,20}+")
+_LITERALS = re.compile(
+    rb"""(?:[][(){}\s\d,.:+-]++|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'|\w++=(?!=)|(?:True|False|None)\b)*+"""
+)
 _TIDY = re.compile(rb"\((?:\*{0,2}[\w.]+(?:=[\w.]+)?(?:, (?!\))|(?=\))))*\)")
 _BEFORE_SPACE = frozenset((",", ":"))
 _OPENING = frozenset(("(", "[", "{"))
@@ -23,6 +28,18 @@ def parse(source: bytes) -> Node:
 
 def text_of(source: bytes, node: Node) -> str:
     return source[node.start_byte : node.end_byte].decode(errors="replace")
+
+
+def dotted_names(source: bytes, node: Node) -> list[str]:
+    """The names of `a.b.c`, or none if the node is anything else. Far quicker than visiting its children."""
+    found = _DOTTED.fullmatch(source, node.start_byte, node.end_byte)
+    return found[0].decode().split(".") if found else []
+
+
+def is_only_literals(source: bytes, node: Node) -> bool:
+    """True if a short piece of code surely names nothing, so that its nodes need not be visited."""
+    start, end = node.start_byte, node.end_byte
+    return end - start < _SHORT and _LITERALS.fullmatch(source, start, end) is not None
 
 
 def parts_of(node: Node) -> list[Node]:

@@ -95,6 +95,12 @@ class Entered(_Term, frozen=True, tag=13):
     base: "Term"
 
 
+class Getter(_Term, frozen=True, tag=17):
+    """`property(function)`."""
+
+    function: "Term"
+
+
 Layout = Literal["sequence", "mapping", "record"]
 
 
@@ -135,6 +141,7 @@ Term = (
     | Collection
     | Either
     | Fixture
+    | Getter
 )
 
 UNKNOWN = Unknown()
@@ -175,6 +182,7 @@ class ClassShape(Struct, frozen=True, array_like=True, tag=1):
     members: dict[str, Term]  # bound in the class body
     attributes: dict[str, Term]  # set on `self` or `cls`
     is_protocol: bool = False
+    metaclass: Term | None = None
 
 
 class ConstantShape(Struct, frozen=True, array_like=True, tag=2):
@@ -194,8 +202,9 @@ class Surface(Struct, frozen=True, array_like=True):
     autouse: tuple[str, ...]  # keys of `fixtures`
 
 
-# `implicit` is a call that syntax makes, such as `__enter__`; `lookup` and `import` are chosen at run time.
-Mode = Literal["read", "call", "implicit", "lookup", "import"]
+# `implicit` is a call that syntax makes, such as `__enter__`, and `derive` is what a class statement runs.
+# `lookup` and `import` choose a member or a module at run time.
+Mode = Literal["read", "call", "implicit", "derive", "lookup", "import"]
 
 
 class Site(Struct, array_like=True, gc=False):

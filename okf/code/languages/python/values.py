@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from okf.code.facts import CodeRel
+
 Kind = Literal[
     "unknown",
     "outside",  # `name` is its dotted name, if known
@@ -35,9 +37,14 @@ class Value(Struct, frozen=True, gc=False, cache_hash=True):
 # Everything that a term may be. None at all stands for `None`.
 Values = tuple[Value, ...]
 
+Link = tuple[CodeRel, Value]
+
 ANYTHING: Values = (Value("unknown"),)
 FOREIGN: Values = (Value("outside"),)
+# What an outside base class supplies, or what its metaclass may have replaced.
+MAYBE_FOREIGN: Values = (Value("outside", guessed=True),)
 INSTANCES = frozenset(("instance", "self"))
+INDIRECT = frozenset(("constant", "property"))  # symbols that stand for another value
 CONTAINERS = frozenset(("sequence", "mapping", "record"))
 _MOST = 12
 
