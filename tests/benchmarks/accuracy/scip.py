@@ -10,8 +10,8 @@ to a function that the index names and okf has no symbol for counts as missed.
 
 Precision: an edge is confirmed where the index has a reference to the callee within the caller. It is
 unjudged where the caller calls that name but the index cannot say what it means (an untyped receiver,
-a local alias), and for a constructor that a call of a class only implies. Any other edge is wrong.
-`precision` leaves the unjudged out, and `at worst` counts them as wrong.
+a variable or a field of the project that holds a function), and for a constructor that a call of a class
+only implies. Any other edge is wrong. `precision` leaves the unjudged out; `at worst` counts them as wrong.
 """
 
 import argparse
@@ -139,10 +139,11 @@ def owners(spans):
 
 def read_truth(documents, facts, lines, types):
     meanings, truth = definitions(documents, facts, lines), Truth()
+    variables = {at.symbol for occurrences in documents.values() for at in occurrences if at.defines}
     for path, occurrences in documents.items():
         owner, explained = owners(facts[path].spans), set()
         for at in occurrences:
-            if at.defines or at.symbol in meanings or not at.symbol.startswith("local "):
+            if at.defines or at.symbol in meanings or at.symbol not in variables:
                 explained.add((at.line, at.end))
             if not at.defines and at.symbol in meanings and at.line in owner:
                 callees = meanings[at.symbol] or {("no symbol", at.symbol)}
