@@ -45,8 +45,18 @@ def _is_decorator(node: Node) -> bool:
 def doc(statement: Node) -> str:
     """The JSDoc block nearest above a statement or a member, or else its plain comments."""
     comments = _prose(syntax.comments_before(statement, ("decorator",)))
+    if not comments and (above := statement.prev_named_sibling) and _is_loose_doc(above, statement):
+        comments = _prose([above])
     blocks = [comment for comment in comments if text(comment).startswith("/**")]
     return syntax.comment_text(blocks[-1:] or comments)
+
+
+def _is_loose_doc(above: Node, statement: Node) -> bool:
+    """Some styles leave a blank line under a doc comment. One that opens the file is about the file."""
+    near = syntax.first_line(statement) - syntax.last_line(above) == 2
+    return (
+        near and above.type == "comment" and text(above).startswith("/**") and above.prev_sibling is not None
+    )
 
 
 def file_doc(root: Node) -> str:

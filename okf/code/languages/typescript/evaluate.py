@@ -179,16 +179,31 @@ class Evaluator:
             return (value.to(shape.members[key]),)
         if not value.file.path:
             return (value,) if key == "default" else (OUTSIDE,)
-        return self._once((value, key), self._inherited, value, shape.bases, key) if shape.bases else ()
+        return self._once((value, key), self._inherited, value, shape, key) if shape.bases else ()
 
-    def _inherited(self, value: Ref, bases: tuple[int, ...], key: str) -> Values:
+    def _inherited(self, value: Ref, shape: terms.Shape, key: str) -> Values:
         outside: Values = ()
-        for base in bases:
+        for base in (
+            self._likeliest_first(value.file, shape.bases, key) if shape.symbol == "" else shape.bases
+        ):
             found = merged([self._own(option, key) for option in self.values(value.to(base))])
             if _is_declared(found):
                 return found
             outside = outside or found
         return outside
+
+    def _likeliest_first(self, barrel: File, stars: tuple[int, ...], key: str) -> Iterator[int]:
+        """The `export *` of a barrel, in an order that spares reading most of them."""
+        homes = self._project.providers(terms.export_key(key.removeprefix(TYPE)))[:MAX_VALUES]
+        steps = {step.partition(".")[0] for home in homes for step in home.split("/")}
+        for star in stars:
+            term = barrel.terms[star]
+            if (
+                isinstance(term, terms.Module)
+                and term.specifier.rpartition("/")[2].partition(".")[0] in steps
+            ):
+                yield star
+        yield from stars
 
     def _awaited(self, value: Ref) -> Values:
         shape = value.term

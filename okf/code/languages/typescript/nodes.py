@@ -1,6 +1,6 @@
 """Questions about syntax that the TypeScript and JavaScript grammars answer alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -110,6 +110,15 @@ def parameters_of(function: Node) -> list[Node]:
     if single := function.child_by_field_name("parameter"):
         return [single]
     return [node for node in parts(function.child_by_field_name("parameters")) if not is_this(node)]
+
+
+def hidden_by_overloads(namesakes: Sequence[Node]) -> set[int]:
+    """The ids of the implementations behind overload signatures, which callers do not see."""
+    if len(namesakes) < 2 or not any(
+        node.type in ("function_signature", "method_signature") for node in namesakes
+    ):
+        return set()
+    return {node.id for node in namesakes if node.type in FUNCTIONS and node.child_by_field_name("body")}
 
 
 def is_this(parameter: Node) -> bool:

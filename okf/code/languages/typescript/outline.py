@@ -18,6 +18,7 @@ MAX_NESTING = 12
 _TEST_FILE = re.compile(
     r"(^|/)(__tests__|tests?|specs?|e2e)/|[._-](test|spec|cy|e2e)(-d)?\.\w+$|(^|/)test[.-]"
 )
+_ESCAPE = re.compile(r"\\[nrt]|\\(.)")
 _SUITES = frozenset(("describe", "context", "suite", "fdescribe", "xdescribe"))
 _TESTS = frozenset(("it", "test", "specify", "fit", "xit", "xtest"))
 _NOT_TESTS = frozenset(("step", "extend", "use", "beforeEach", "afterEach", "beforeAll", "afterAll"))
@@ -202,7 +203,11 @@ def _test_block(call: Node) -> tuple[str, str] | None:
     if arguments[-1].type == "string":  # `test.skip(condition, "reason")`
         return None
     quoted = arguments[0].type in ("string", "template_string")
-    title = re.sub(r"\\(.)", r"\1", text(arguments[0])[1:-1]) if quoted else syntax.signature(arguments[:1])
+    title = (
+        _ESCAPE.sub(lambda found: found[1] or " ", text(arguments[0])[1:-1])
+        if quoted
+        else syntax.signature(arguments[:1])
+    )
     return ".".join(name for name in path if name in _TESTS or name in _SUITES), _plain(title)
 
 

@@ -10,7 +10,7 @@ from okf.code.languages.syntax import text
 from okf.code.languages.typescript import nodes, terms
 from okf.code.languages.typescript.nodes import first_part, parts
 from okf.code.languages.typescript.scopes import Binding, Scope
-from okf.code.languages.typescript.terms import CALL, ENTRY, ITEM, NEW, PROTOTYPE, UNKNOWN, Shape, Term
+from okf.code.languages.typescript.terms import CALL, ENTRY, ITEM, NEW, PROTOTYPE, Shape, Term
 
 if TYPE_CHECKING:
     from okf.code.languages.typescript.translate import Translator
@@ -79,26 +79,31 @@ def _parameters(table: "Translator", function: Node, scope: Scope) -> tuple[int,
 
 
 def _members(table: "Translator", members: list[Node], scope: Scope) -> dict[str, int]:
-    found = defaultdict(list)
+    by_key = defaultdict(list)
     for member in members:
-        key, place = _member(table, member, scope)
-        if key:
-            found[key].append(place)
-    return {key: table.either(places) for key, places in found.items()}
+        if key := _key(member):
+            by_key[key].append(member)
+    found = {}
+    for key, namesakes in by_key.items():
+        hidden = nodes.hidden_by_overloads(namesakes)
+        found[key] = table.either(_member(table, one, scope) for one in namesakes if one.id not in hidden)
+    return found
 
 
-def _member(table: "Translator", member: Node, scope: Scope) -> tuple[str | None, int]:
+def _key(member: Node) -> str | None:
     if member.type == "shorthand_property_identifier":
-        return text(member), table.term(member, scope)
+        return text(member)
     if member.type == "index_signature":
-        by_number = text(member.child_by_field_name("index_type")) == "number"
-        return ITEM if by_number else ENTRY, table.term(member.child_by_field_name("type"), scope)
-    key = _UNNAMED.get(member.type) or nodes.key_of(member)
-    place = table.term(member, scope) if key else UNKNOWN
+        return ITEM if text(member.child_by_field_name("index_type")) == "number" else ENTRY
+    return _UNNAMED.get(member.type) or nodes.key_of(member)
+
+
+def _member(table: "Translator", member: Node, scope: Scope) -> int:
+    place = table.term(member, scope)
     accessor = member.type in nodes.METHODS and nodes.has_token(member, "get", "set")
     if accessor:
         place = table.add(terms.Call(place))
-    return key, table.named(table.walk.symbols.get(member.id), place, accessor=accessor)
+    return table.named(table.walk.symbols.get(member.id), place, accessor=accessor)
 
 
 def _object(table: "Translator", node: Node, scope: Scope) -> Term:

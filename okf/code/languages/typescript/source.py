@@ -28,6 +28,7 @@ def read_source(path: str, source: bytes) -> Facts:
             terms.global_key if walk.is_module or modules.is_declaration(path) else terms.script_key,
             surface.globals,
         ),
+        *map(terms.export_key, walk.exports.own),
         *map(terms.method_key, surface.methods),
     )
     return Facts(

@@ -181,5 +181,9 @@ def script_key(key: str) -> str:
     return "js:script:" + key
 
 
+def export_key(name: str) -> str:
+    return "js:export:" + name
+
+
 def method_key(name: str) -> str:
     return "js:method:" + name

@@ -64,7 +64,8 @@ class Translator(Table):
         return self.later(binding, lambda: self._bound(binding))
 
     def _bound(self, binding: Binding) -> terms.Term:
-        options = [self.origin(origin) for origin in binding.origins]
+        hidden = nodes.hidden_by_overloads([origin.node for origin in binding.origins])
+        options = [self.origin(origin) for origin in binding.origins if origin.node.id not in hidden]
         if binding.members:
             options.append(self.later((binding, "members"), lambda: shapes.assigned(self, binding)))
         return terms.Either(tuple(dict.fromkeys(options)))
@@ -272,7 +273,7 @@ _RULES: dict[str, Callable[[Translator, Node, Scope], int]] = {
         (Translator._annotation, "type_annotation opting_type_annotation omitting_type_annotation"),
         (Translator._cast, "as_expression type_assertion"),
         (Translator._variable, "variable_declarator required_parameter optional_parameter pair"),
-        (Translator._variable, "assignment_pattern " + " ".join(nodes.FIELDS)),
+        (Translator._variable, "assignment_pattern index_signature " + " ".join(nodes.FIELDS)),
         (Translator._generic, "generic_type"),
         (Translator._predefined, "predefined_type"),
         (Translator._array, "array array_type tuple_type"),
