@@ -1,42 +1,49 @@
 """Finds classes by what they are called, have or derive from, where no import leads to them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from okf.code.facts import Symbol
-from okf.code.languages.python.fixtures import fixture_key
 from okf.code.languages.python.lookup import Lookup
 from okf.code.languages.python.names import COMMON_METHODS
-from okf.code.languages.python.terms import Attribute, ClassShape, Defined, Global, Item, Surface, Term
+from okf.code.languages.python.terms import Attribute, ClassShape, Defined, Getter, Global, Item, Shape, Term
 from okf.code.languages.python.values import Value, Values
 
 # A name that more files define tells nothing, and would tie a file's resolution to all of them.
 _MOST_FILES = 12
+_MOST_CLASSES = 60
 _TEST_PATH = re.compile(r"(^|/)(tests?/|test_|conftest\.py|tests\.py)|_test\.py$")
 
 
-def candidate_keys(symbols: tuple[Symbol, ...], surface: Surface) -> Iterator[str]:
-    for symbol in symbols:
-        if symbol.type == "Method" and is_telling(name := symbol.name.rpartition(".")[2]):
-            yield "py:method:" + name
-    for name, shape in surface.definitions.items():
+def classes_by_key(definitions: dict[str, Shape]) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for name, shape in definitions.items():
         if type(shape) is ClassShape:
-            if "." not in name:
-                yield "py:class:" + _plain(name)
-            yield from ("py:mixin:" + base for base in _mixed_in(shape))
-    yield from (fixture_key(key) for key in surface.fixtures if "." not in key)
+            for key in dict.fromkeys(_keys(name, shape)):
+                index.setdefault(key, []).append(name)
+    return index
+
+
+def _keys(name: str, shape: ClassShape) -> Iterator[str]:
+    yield "py:class:" + _plain(name)
+    for member, term in shape.members.items():
+        if type(term) in (Defined, Getter):
+            if is_telling(member):
+                yield "py:method:" + member
+        elif "_" in member:
+            yield "py:data:" + member
+    yield from (
+        "py:data:" + field for field in shape.attributes if "_" in field and field not in shape.members
+    )
+    if len(shape.bases) > 1:
+        yield from ("py:mixin:" + _last_name(base) for base in shape.bases)
 
 
 def is_telling(method: str) -> bool:
-    return method not in COMMON_METHODS and not method.endswith("__")
+    return method not in COMMON_METHODS and not method.endswith("__") and not method.startswith("test")
 
 
 def _plain(name: str) -> str:
     return name.replace("_", "").lower()
-
-
-def _mixed_in(shape: ClassShape) -> list[str]:
-    return [_last_name(base) for base in shape.bases] if len(shape.bases) > 1 else []
 
 
 def _last_name(base: Term) -> str:
@@ -48,35 +55,31 @@ class Candidates:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
         self._in_tests = bool(_TEST_PATH.search(lookup.path))
-        self._classes: dict[str, list[tuple[Value, ClassShape]]] = {}
-        self._mixtures: dict[Value, list[Values]] = {}
 
     def called(self, name: str) -> list[Value]:
         """The classes of this name, whatever its case and underscores."""
-        plain = _plain(name)
-        return [cls for cls, _ in self._provided("py:class:" + plain) if _plain(cls.name) == plain]
+        return self._provided("py:class:" + _plain(name))
 
     def defining(self, method: str) -> list[Value]:
-        return [cls for cls, shape in self._provided("py:method:" + method) if method in shape.members]
+        return self._provided("py:method:" + method)
+
+    def is_data(self, name: str) -> bool:
+        """Whether some class has a plain attribute of this name, which has an underscore."""
+        return bool(self._visible("py:data:" + name))
 
     def mixtures(self, cls: Value) -> list[Values]:
         """The method resolution order of each class that has `cls` as one of several bases."""
-        if cls not in self._mixtures:
-            name = cls.name.rpartition(".")[2]
-            derived = [
-                found for found, shape in self._provided("py:mixin:" + name) if name in _mixed_in(shape)
-            ]
-            self._mixtures[cls] = [order for order in map(self._lookup.order, derived) if cls in order]
-        return self._mixtures[cls]
+        derived = self._provided("py:mixin:" + cls.name.rpartition(".")[2])
+        return [order for order in map(self._lookup.order, derived) if cls in order]
 
-    def _provided(self, key: str) -> Iterator[tuple[Value, ClassShape]]:
-        """The classes of the files that provide `key`. Only tests see the classes of tests."""
+    def _provided(self, key: str) -> list[Value]:
+        paths = self._visible(key)
+        if len(paths) > _MOST_FILES:
+            return []
+        names = [(path, name) for path in paths for name in self._lookup.surface(path).classes[key]]
+        return [Value("class", *found) for found in names] if len(names) <= _MOST_CLASSES else []
+
+    def _visible(self, key: str) -> Sequence[str]:
+        """Only tests see the classes of tests."""
         paths = self._lookup.project.providers(key)
-        visible = [path for path in paths if self._in_tests or not _TEST_PATH.search(path)]
-        for path in visible if len(visible) <= _MOST_FILES else ():
-            if path not in self._classes:
-                shapes = self._lookup.surface(path).definitions.items()
-                self._classes[path] = [
-                    (Value("class", path, name), shape) for name, shape in shapes if type(shape) is ClassShape
-                ]
-            yield from self._classes[path]
+        return paths if self._in_tests else [path for path in paths if not _TEST_PATH.search(path)]

@@ -50,7 +50,7 @@ def read_definition(scope: Scope, whole: Node) -> None:
     if named is None or body is None or named.is_missing:
         return
     short = text_of(scope.source, named)
-    name = _qualified(scope, short, node)
+    name = _qualified(scope, short)
     inner = Scope(scope.file, "class" if node.type == "class_definition" else "function", scope)
     if not is_nested(name):
         inner.charge(name)
@@ -80,10 +80,13 @@ def define_constant(scope: Scope, statement: Node, symbol: Symbol, value: Term) 
     scope.bind(symbol.name, Defined(symbol.name))
 
 
-def _qualified(scope: Scope, short: str, node: Node) -> str:
+def _qualified(scope: Scope, short: str) -> str:
     if scope.kind == "class" and scope.inside:
         return f"{scope.inside.name}.{short}"
-    return nested_name(short, node.start_byte) if scope.kind == "function" else short
+    if scope.kind == "module":
+        return short
+    scope.file.nested_counts[scope.owner] += 1
+    return nested_name(scope.owner, scope.file.nested_counts[scope.owner], short)
 
 
 def _add_symbol(scope: Scope, symbol: Symbol) -> None:

@@ -34,6 +34,7 @@ from okf.code.languages.python.terms import (
 )
 
 DEEPEST = 60
+_TABLE = 40
 _GLOBALS = Call(Outside("globals"))
 _NAMING = frozenset((Global, Defined, Attribute, Either))
 _UNPACKING = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"))
@@ -258,7 +259,14 @@ def _alternatives(scope: Scope, node: Node) -> Term:
     return either(values[::2] if node.type == "conditional_expression" else values)
 
 
+def _is_table(scope: Scope, node: Node) -> bool:
+    """A long run of literals. A short one, such as `[None]`, is likely to be filled with something else."""
+    return node.end_byte - node.start_byte > _TABLE and is_only_literals(scope.source, node)
+
+
 def _sequence(scope: Scope, node: Node) -> Term:
+    if _is_table(scope, node):
+        return sequence_of(LITERAL)
     values = [read(scope, part) for part in parts_of(node)]
     if node.type in ("tuple", "expression_list") and 1 < len(values) <= MOST_OPTIONS:
         return Collection("record", tuple(values))
@@ -271,6 +279,8 @@ def _pair(scope: Scope, node: Node) -> Term:
 
 
 def _dictionary(scope: Scope, node: Node) -> Term:
+    if _is_table(scope, node):
+        return Collection("mapping", (LITERAL, LITERAL))
     pairs = [read(scope, part) for part in parts_of(node)]
     values = [pair.items[-1] if type(pair) is Collection else UNKNOWN for pair in pairs]
     return Collection("mapping", (UNKNOWN, either(values or [UNKNOWN])))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from okf.code.facts import Facts, Symbol
-from okf.code.languages.python.candidates import candidate_keys
+from okf.code.languages.python.candidates import classes_by_key
+from okf.code.languages.python.fixtures import fixture_keys
 from okf.code.languages.python.imports import UNREADABLE
 from okf.code.languages.python.modules import module_keys
 from okf.code.languages.python.scopes import ClassDraft, Draft, Findings, FunctionDraft, Scope
@@ -44,7 +45,7 @@ def extract(path: str, source: bytes) -> Facts:
         doc=docstring(source, root),
         symbols=symbols,
         spans=tuple(spans),
-        provides=tuple(dict.fromkeys((*module_keys(path), *candidate_keys(symbols, surface)))),
+        provides=(*module_keys(path), *surface.classes, *fixture_keys(surface)),
         surface=surface,
         uses=Uses(
             imports=list(file.imports),
@@ -64,13 +65,15 @@ def _owners(symbols: tuple[Symbol, ...]) -> Iterator[str]:
 
 def _surface(file: Findings, shapes: dict[str, Shape]) -> Surface:
     is_readable = file.exported is not None and UNREADABLE not in file.exported
+    definitions = {name: shape for name, shape in shapes.items() if not is_nested(name)}
     return Surface(
         names=file.names,
-        definitions={name: shape for name, shape in shapes.items() if not is_nested(name)},
+        definitions=definitions,
         stars=tuple(file.stars),
         exported=tuple(file.exported or ()) if is_readable else None,
         fixtures=file.fixtures,
         autouse=tuple(file.autouse),
+        classes=classes_by_key(definitions),
     )
 
 

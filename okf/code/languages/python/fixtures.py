@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from posixpath import dirname, join
 
 from okf.code.languages.python.lookup import Lookup
-from okf.code.languages.python.terms import Defined, Fixture
+from okf.code.languages.python.terms import Defined, Fixture, Surface
 from okf.code.languages.python.values import ANYTHING, Value, Values
 
+_KEY = "py:fixture:"
 _AROUND_METHODS = (
     *("setUp", "asyncSetUp", "setUpClass", "setUpTestData", "setup_method", "setup_class"),
     *("tearDown", "asyncTearDown", "tearDownClass", "teardown_method", "teardown_class"),
@@ -15,8 +16,8 @@ _AROUND_MODULES = ("setUpModule", "setup_module", "tearDownModule", "teardown_mo
 _AROUND_FUNCTIONS = ("setup_function", "teardown_function")
 
 
-def fixture_key(name: str) -> str:
-    return "py:fixture:" + name
+def fixture_keys(surface: Surface) -> Iterator[str]:
+    return (_KEY + name for name in surface.fixtures if "." not in name)
 
 
 def find_fixture(lookup: Lookup, path: str, wanted: Fixture) -> Values:
@@ -30,7 +31,7 @@ def find_fixture(lookup: Lookup, path: str, wanted: Fixture) -> Values:
             return imported
     plugins = [
         file
-        for file in lookup.project.providers(fixture_key(wanted.name))
+        for file in lookup.project.providers(_KEY + wanted.name)
         if file != path and not file.endswith("conftest.py") and "/test_" not in "/" + file
     ]
     if len(plugins) != 1:

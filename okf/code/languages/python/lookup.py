@@ -19,7 +19,7 @@ from okf.code.project import Project
 
 DEEPEST = 60
 _LONGEST_ORDER = 100
-_NO_SURFACE = Surface({}, {}, (), None, {}, ())
+_NO_SURFACE = Surface({}, {}, (), None, {}, (), {})
 
 
 class Lookup(ABC):

@@ -5,7 +5,8 @@ importer come first, as they do for scripts and for pytest.
 """
 
 from collections.abc import Iterator
-from posixpath import basename, commonpath, dirname, join, splitext
+from enum import IntEnum
+from posixpath import commonpath, join
 
 from okf.code.languages.python.names import STANDARD_MODULES
 from okf.code.languages.python.values import Value
@@ -13,6 +14,13 @@ from okf.code.project import Project
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("src", "lib")
+
+
+class _Fit(IntEnum):
+    ABOVE = 0
+    BESIDE = 1  # another package of the same repository
+    GUESSED = 2
+    NONE = 3
 
 
 def module_keys(path: str) -> Iterator[str]:
@@ -26,12 +34,13 @@ def module_keys(path: str) -> Iterator[str]:
 
 
 def _stem(path: str) -> str:
-    stem = splitext(path)[0]
-    return dirname(stem) if basename(stem) == "__init__" else stem
+    stem = path.rpartition(".")[0]
+    return "" if stem == "__init__" else stem.removesuffix("/__init__")
 
 
 def package_folder(path: str) -> str | None:
-    return dirname(path) if splitext(basename(path))[0] == "__init__" else None
+    folder, _, name = path.rpartition("/")
+    return folder if name in ("__init__.py", "__init__.pyi") else None
 
 
 class Modules:
@@ -66,39 +75,41 @@ class Modules:
         is_standard = top in STANDARD_MODULES
         if is_standard and name != top and self.find(importer, top).kind == "outside":
             return Value("outside", name=name)
-        ranked = sorted(
-            (rank, path)
+        worst = _Fit.ABOVE if is_standard else _Fit.GUESSED
+        fits = {
+            path: fit
             for path in self._project.providers("py:module:" + name)
-            if (rank := self._rank(importer, name, path)) and not (is_standard and rank[0])
-        )
-        if not ranked:
+            if (fit := self._fit(importer, name, path)) <= worst
+        }
+        if not fits:
             return Value("outside", name=name) if is_standard else Value("unfound", importer, name)
-        (best, path), *others = ranked
-        if any(rank == best for rank, _ in others):
-            return Value("unknown")
-        return Value("module", path, guessed=best[0] == 2)
+        path = next(iter(fits))
+        if len(fits) > 1:
+            ranks = {path: (fit, *_distance(importer, name, path)) for path, fit in fits.items()}
+            path, second, *_ = sorted(ranks, key=ranks.__getitem__)
+            if ranks[path] == ranks[second]:
+                return Value("unknown")
+        return Value("module", path, guessed=fits[path] is _Fit.GUESSED)
 
-    def _rank(self, importer: str, name: str, path: str) -> tuple[int, int, int] | None:
-        """Lower is likelier. First comes 0 for a root above the importer, 1 for another and 2 for a guess."""
+    def _fit(self, importer: str, name: str, path: str) -> _Fit:
+        """How likely it is that the folder from which `path` is called `name` is on the search path."""
         root = _stem(path)[: -len(name)]
-        top = name.partition(".")[0]
-        is_source_folder = basename(root[:-1]) in _SOURCE_FOLDERS
-        is_above = importer.startswith(root)
-        in_package = root and self._project.has(root + "__init__.py")
-        if path == importer and "." not in name and package_folder(path) is None:
-            return None
-        if in_package and not is_source_folder:
-            tier = 2 if is_above and ("." in name or basename(root[:-1]).startswith("test")) else None
-        elif is_above:
-            tier = 0
-        elif is_source_folder or self._project.has(f"{root}{top}/__init__.py") or "." in name:
-            tier = 1 if is_source_folder or not self._is_test_data(root, importer) else 2
-        else:
-            tier = None if self._is_test_data(root, importer) else 2
-        shared = len(commonpath([root, importer]))
-        ending = next(number for number, ending in enumerate(_ENDINGS) if ("/" + path).endswith(ending))
-        return None if tier is None else (tier, -shared, ending)
+        folder = root[:-1].rpartition("/")[2]
+        is_above, is_dotted = importer.startswith(root), "." in name
+        if path == importer and not is_dotted and package_folder(path) is None:
+            return _Fit.NONE  # `redis.py` does not import itself
+        if folder in _SOURCE_FOLDERS:
+            return _Fit.ABOVE if is_above else _Fit.BESIDE
+        if root and self._project.has(root + "__init__.py"):
+            return _Fit.GUESSED if is_above and (is_dotted or folder.startswith("test")) else _Fit.NONE
+        if is_above:
+            return _Fit.ABOVE
+        if "test" in root and "test" not in importer:
+            return _Fit.NONE
+        return _Fit.BESIDE if is_dotted or package_folder(path) is not None else _Fit.GUESSED
 
-    @staticmethod
-    def _is_test_data(root: str, importer: str) -> bool:
-        return "test" in root and "test" not in importer
+
+def _distance(importer: str, name: str, path: str) -> tuple[int, int]:
+    """Lower for a root that shares more folders with the importer, then as Python and checkers prefer."""
+    shared = commonpath([_stem(path)[: -len(name)], importer])
+    return -len(shared), next(number for number, ending in enumerate(_ENDINGS) if path.endswith(ending))

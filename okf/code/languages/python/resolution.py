@@ -21,11 +21,7 @@ def resolve(path: str, project: Project) -> Resolution:
     evaluator = Evaluator(project, path, uses.nested)
     candidates = Candidates(evaluator)
     hierarchy = Hierarchy(evaluator, candidates)
-    uses_libraries = any(
-        evaluator.modules.find(path, found.module).kind == "unfound"
-        for found in uses.imports
-        if found.module != "pytest"
-    )
+    uses_libraries = any(_is_library(evaluator, imported.module) for imported in uses.imports)
     sites = SiteResolver(evaluator, Guesser(evaluator, candidates, uses_libraries=uses_libraries))
     outcomes = list(map(sites.outcome, uses.sites))
     around = cache(partial(_around_tests, evaluator))
@@ -61,6 +57,16 @@ def _dependencies(path: str, owner: str, links: Iterable[Link]) -> Iterator[Depe
     for (rel, file, name), is_guess in guessed.items():
         if rel != "references" or (file, name) not in tied:
             yield Dependency(owner, rel, file, name, "inferred" if is_guess else "resolved")
+
+
+def _is_library(evaluator: Evaluator, module: str) -> bool:
+    """Whether a module is a third party's. pytest's objects are not passed around, so it does not count."""
+    is_absolute = not module.startswith("/")
+    return (
+        is_absolute
+        and module != "pytest"
+        and evaluator.modules.find(evaluator.path, module).kind == "unfound"
+    )
 
 
 def _imports(evaluator: Evaluator, imports: list[Import]) -> Iterator[Link]:

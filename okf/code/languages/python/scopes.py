@@ -1,6 +1,6 @@
 """The state of one file's extraction: what has been found, and what each name holds at this point."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -74,6 +74,7 @@ class Findings:
         self.sites: list[Site] = []
         self.site_numbers: dict[tuple[Mode, Term, str], int] = {}
         self.owners: dict[str, dict[int, None]] = {}
+        self.nested_counts: Counter[str] = Counter()
         self.depth = 0
         # Bodies wait until the scope around them is complete, and so does whatever nests too deeply.
         self.waiting: deque[tuple[Scope, Node]] = deque()

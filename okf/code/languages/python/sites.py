@@ -52,7 +52,7 @@ class SiteResolver:
             case "call":
                 return self._call(site, named)
             case "implicit":
-                return Outcome(self._calls(named))
+                return Outcome([] if ANYTHING[0] in named else self._calls(named))
             case "derive":
                 return Outcome(self._derive(named[0]))
             case "lookup":
@@ -62,44 +62,29 @@ class SiteResolver:
         return Outcome([], gap=_import_gap(site, named[0]))
 
     def _read(self, term: Term, named: Values) -> list[Link]:
-        if named == ANYTHING and type(term) is Attribute and "_" in term.name:
-            guessed = self._guess(term, "")
-            named = tuple(member for member in guessed if member.kind == "property")
+        if named == ANYTHING and type(term) is Attribute:
+            named = self._guesser.properties(term)
         return [(_READ_AS[value.kind], value) for value in named if value.kind in _READ_AS]
 
     def _call(self, site: Site, named: Values) -> Outcome:
         term = site.term
         callees = self._evaluator.settled(named) or ANYTHING
         links = self._calls(callees)
-        is_open = not links and any(map(_is_open, callees))
-        if not links and type(term) is Attribute:
-            if is_open:
-                links = self._calls(self._guess(term, site.hint))
-            elif callees[0].guessed:
-                links = self._calls(self._guesser.named_after(site.hint, term.name))
+        is_open = ANYTHING[0] in callees if links else any(map(_is_open, callees))
+        guessed: list[Link] = []
+        if type(term) is Attribute and is_open:
+            guessed = self._calls(self._guesser.members(term, site.hint))
+        elif type(term) is Attribute and not links and callees[0].guessed:
+            guessed = self._calls(self._guesser.named_after(site.hint, term.name))
+        links += guessed
         verdict: Verdict = "unresolved" if is_open else "outside"
         if links:
             verdict = "inferred" if all(value.guessed for _, value in links) else "resolved"
         if callees is not named:
             links += [(_READ_AS[value.kind], value) for value in named if value.kind in INDIRECT]
-        if verdict == "unresolved" and isinstance(term, Attribute | Global):
+        if is_open and not guessed and isinstance(term, Attribute | Global):
             return Outcome(links, verdict, Gap("unresolved-call", site.line, term.name))
         return Outcome(links, verdict)
-
-    def _guess(self, term: Attribute, hint: str) -> Values:
-        holders = self._evaluator.evaluate(self._evaluator.path, term.base)
-        if any(holder.kind in ("module", "unfound") for holder in holders):
-            return ()
-        if len(holders) == 1 and holders[0].kind in ("self", "super"):
-            if self._evaluator.class_member(
-                self._evaluator.order(holders[0])[holders[0].kind == "super" :], term.name
-            ):
-                return ()  # an attribute that the class sets to something unknown
-            if supplied := self._guesser.mixed_in(holders[0], term.name):
-                return supplied
-            if holders[0].kind == "super":
-                return ()
-        return self._guesser.named_after(hint, term.name) or self._guesser.only_one(term.name)
 
     def _calls(self, callees: Values) -> list[Link]:
         links: list[Link] = []

@@ -8,17 +8,19 @@ from tree_sitter import Node
 
 from okf.code.languages import syntax
 
-_SHORT = 5000
+_SHORT = 50_000
 _DOTTED = re.compile(rb"[A-Za-z_]\w*+(?:\.\w++){1,20}+")
 _LITERALS = re.compile(
     rb"""(?:[][(){}\s\d,.:+-]++|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'|\w++=(?!=)|(?:True|False|None)\b)*+"""
 )
+_MAY_OPEN_WITH_STRING = re.compile(rb"""\s*+(?:#|\w?["'])""")
 _TIDY = re.compile(rb"\((?:\*{0,2}[\w.]+(?:=[\w.]+)?(?:, (?!\))|(?=\))))*\)")
 _BEFORE_SPACE = frozenset((",", ":"))
 _OPENING = frozenset(("(", "[", "{"))
 _CLOSING = frozenset((")", "]", "}"))
 _SPACED = frozenset(("binary_operator", "boolean_operator", "comparison_operator", "conditional_expression"))
 _SPACED_SIGNS = frozenset(("union_type", "typed_default_parameter"))
+_HOLDING_WHOLE = frozenset(("", "type", "default_parameter", "typed_default_parameter", "keyword_argument"))
 _ESCAPE = re.compile(r"""\\([\\'"\n])""")
 
 
@@ -73,6 +75,8 @@ def string_value(source: bytes, node: Node) -> str | None:
 
 
 def docstring(source: bytes, body: Node) -> str:
+    if not _MAY_OPEN_WITH_STRING.match(source, body.start_byte):
+        return ""
     first = next((statement for statement in body.named_children if not statement.is_extra), None)
     return statement_doc(source, first) if first else ""
 
@@ -111,7 +115,7 @@ def normalised(source: bytes, node: Node) -> str:
         if kind == "string":
             pieces.append(_normalised_string(source, part))
         elif part.child_count:
-            pending.extend((child, kind) for child in reversed(_shown_children(part)))
+            pending.extend((child, kind) for child in reversed(_shown_children(part, parent)))
         else:
             if kind in _CLOSING and pieces:
                 pieces[-1] = pieces[-1].rstrip()
@@ -119,9 +123,9 @@ def normalised(source: bytes, node: Node) -> str:
     return "".join(pieces).strip()
 
 
-def _shown_children(node: Node) -> list[Node]:
+def _shown_children(node: Node, parent: str) -> list[Node]:
     children = [child for child in node.children if not child.is_extra or child.is_error]
-    if node.type == "parenthesized_expression" and node.parent and node.parent.type not in _SPACED:
+    if node.type == "parenthesized_expression" and parent in _HOLDING_WHOLE:
         return children[1:-1]
     closes_on_comma = len(children) > 2 and children[-2].type == "," and children[-1].type in _CLOSING
     if closes_on_comma and not (node.type == "tuple" and len(children) == 4):

@@ -200,6 +200,7 @@ class Surface(Struct, frozen=True, array_like=True):
     exported: tuple[str, ...] | None  # `__all__`, where it can be read
     fixtures: dict[str, str]  # definitions by the fixture's name, after its class and a dot if it has one
     autouse: tuple[str, ...]  # keys of `fixtures`
+    classes: dict[str, list[str]]  # by each key under which `Candidates` finds them
 
 
 # `implicit` is a call that syntax makes, such as `__enter__`, and `derive` is what a class statement runs.
@@ -230,8 +231,9 @@ class Uses(Struct, frozen=True, array_like=True):
     nested: dict[str, Shape]  # definitions inside functions; `is_nested` knows their names
 
 
-def nested_name(name: str, offset: int) -> str:
-    return f"<{offset}>{name}"
+def nested_name(owner: str, number: int, name: str) -> str:
+    """Names the `number`th definition inside a symbol, so that an edit to another symbol leaves it alone."""
+    return f"<{owner.replace('.', '/')}#{number}>{name}"
 
 
 def is_nested(name: str) -> bool:

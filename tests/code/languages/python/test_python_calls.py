@@ -62,6 +62,7 @@ def found(source, start="use", rel="calls"):
         "def use(x: T): x.go()",
         "def use[U: B](x: U): x.go()",
         "def use(x: type[B]): x().go()",
+        "import typing as t\nclass List: ...\ndef use(xs: t.List[B]): xs[0].go()",
         "def use(*xs: B): xs[0].go()",
         "def use(xs: list[B]): [x.go() for x in sorted(xs)]",
         "def use(xs: tuple[B, ...]):\n for i, x in enumerate(xs): x.go()",
@@ -125,8 +126,9 @@ def test_a_shadowed_name_is_not_the_module_s(use):
     assert edges({"m.py": "def f(): ...\n" + use}) == {}
 
 
-def test_a_method_does_not_see_the_names_of_its_class():
-    assert found("def f(): ...\nclass A:\n def f(self): ...\n def g(self): f()", "A.g") == {"f"}
+@pytest.mark.parametrize("body", ["f()", "[f() for x in y]", "lambda: f()"])
+def test_a_method_does_not_see_the_names_of_its_class(body):
+    assert found(f"def f(): ...\nclass A:\n def f(self): ...\n def g(self): {body}", "A.g") == {"f"}
 
 
 def test_a_global_set_in_a_function_has_its_type():
@@ -223,3 +225,99 @@ class Order:
 )
 def test_guesses_are_marked_and_made_only_on_good_grounds(use, expected):
     assert found(GUESSABLE + use) == expected
+
+
+def test_one_word_is_no_ground_for_a_guess_where_libraries_are_in_use():
+    def guessed(head):
+        return edges({"a.py": "class A:\n def merge(self): ...", "u.py": head + "def use(x): x.merge()"})
+
+    assert guessed("") == {("u.py::use", "calls", "a.py::A.merge"): "inferred"}
+    assert guessed("import pandas\n") == {}
+
+
+def test_code_under_test_is_not_guessed_to_call_a_test_double():
+    assert edges({"tests/fakes.py": "class A:\n def add_item(self): ...", "u.py": "x.add_item()"}) == {}
+
+
+def test_a_property_is_guessed_only_if_no_plain_attribute_has_its_name():
+    source = "class A:\n @property\n def net_price(self): ...\ndef use(x): x.net_price\n"
+    assert found(source) == {"A.net_price?"}
+    assert found(source + "class B:\n def __init__(self): self.net_price = 1") == set()
+
+
+def test_a_field_of_an_outside_framework_is_guessed_by_its_name():
+    source = """
+        from django.db import models
+        class Author(models.Model):
+            def full_name(self): ...
+        class Book(models.Model):
+            author = models.ForeignKey(Author)
+            def use(self): self.author.full_name()
+    """
+    assert found(source, "Book.use") == {"Author.full_name?"}
+
+
+def test_a_member_chosen_by_its_prefix_is_any_that_fits():
+    source = "class V:\n def visit_a(self): ...\n def other(self): ...\n"
+    source += " def use(self, k): getattr(self, 'visit_' + k)"
+    assert found(source, "V.use") == {"V.visit_a?"}
+
+
+def test_a_mixin_works_with_the_classes_it_is_mixed_into():
+    files = {
+        "mixin.py": "class Loud:\n def run(self): super().run(), self.get()",
+        "base.py": "class Job:\n def run(self): ...\n def get(self): ...",
+        "both.py": "import base, mixin\nclass Both(mixin.Loud, base.Job): ...",
+    }
+    assert {edge[1:]: basis for edge, basis in edges(files).items() if edge[0] == "mixin.py::Loud.run"} == {
+        ("overrides", "base.py::Job.run"): "resolved",
+        ("calls", "base.py::Job.run"): "inferred",
+        ("calls", "base.py::Job.get"): "inferred",
+    }
+
+
+HOOKS = """
+class Meta(type):
+    def __new__(mcs, *args): ...
+class Lazy:
+    def __get__(self, instance, owner): return Base()
+    def __getattr__(self, name): ...
+class Base(metaclass=Meta):
+    field = Lazy()
+    def __init_subclass__(cls): ...
+    def _size(self): ...
+    size = property(_size)
+    def clone(self): return self.__class__()
+class Child(Base): ...
+def use(child: Child): child.field.size, Lazy().anything
+"""
+
+
+def test_descriptors_metaclasses_and_other_hooks_are_called():
+    assert found(HOOKS) == {"Lazy", "Lazy.__get__", "Lazy.__getattr__", "Base._size"}
+    assert found(HOOKS, "Child") == {"Meta.__new__", "Base.__init_subclass__"}
+    assert found(HOOKS, "Base.clone") == {"Base"}
+
+
+def test_self_stands_for_the_receiver_only_in_its_own_family():
+    source = """
+        class Owner:
+            def __init__(self): self.me = self
+            def go(self): ...
+        class Part:
+            def go(self): ...
+            def owner(self): return Owner().me
+        def use(part: Part): part.owner().go()
+    """
+    assert found(source) == {"Part.owner", "Owner.go"}
+
+
+def test_a_class_may_take_the_name_of_its_base():
+    files = {"a.py": "class A: ...", "b.py": "from a import A\nclass A(A): ..."}
+    assert ("b.py::A", "inherits", "a.py::A") in edges(files)
+
+
+def test_a_decorator_is_called_only_where_it_is_known():
+    source = "class Tag:\n def __call__(self, f): ...\ndef either() -> Tag | Callable: ...\n"
+    assert found(source + "@Tag()\ndef use(): ...") == {"Tag", "Tag.__call__"}
+    assert found(source + "@either()\ndef use(): ...") == {"either"}

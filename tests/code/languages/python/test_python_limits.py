@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import msgpack
 
 import okf.code.languages.python
 from okf.code.facts import CallCounts, Gap
+from okf.code.languages.python import resolve
+from okf.code.project import Project, keys_of
 from tests.code.analyse import edges, extract_all, resolve_all
 
 OWN = [file.read_bytes() for file in sorted(Path(okf.code.languages.python.__file__).parent.glob("*.py"))]
@@ -42,6 +45,34 @@ def test_choices_made_at_run_time_leave_a_gap(line, gaps):
     assert list(resolution(f"import importlib; from p import m\ndef f(x): {line}").gaps) == gaps
 
 
+def test_a_receiver_that_is_only_sometimes_known_leaves_a_gap_too():
+    result = resolution(
+        "class B:\n def save(self): ...\nclass C:\n def save(self): ...\ndef f(x): (x or B()).save()"
+    )
+    assert [edge.name for edge in result.dependencies] == ["B", "B.save"]
+    assert result.gaps == (Gap("unresolved-call", 5, "save"),)
+
+
+def test_a_file_resolves_the_same_from_only_what_it_consulted():
+    folder = Path(okf.code.languages.python.__file__).parent
+    facts = extract_all(
+        {f"okf/code/languages/python/{file.name}": file.read_bytes() for file in folder.glob("*.py")}
+    )
+    surfaces = {path: msgpack.encode(file.surface) for path, file in facts.items()}
+    uses = {path: msgpack.encode(file.uses) for path, file in facts.items()}
+    provides = {path: file.provides for path, file in facts.items()}
+    for path, together in resolve_all(facts).items():
+        alone = Project(surfaces, uses, provides)
+        assert resolve(path, alone) == together
+        looked_at = [
+            other for other in facts if not alone.consulted.isdisjoint(keys_of(other, provides[other]))
+        ]
+        fewer = Project(
+            {other: surfaces[other] for other in looked_at}, uses, {o: provides[o] for o in looked_at}
+        )
+        assert resolve(path, fewer) == together
+
+
 N = 1500
 HARD = {
     "chain": "x = y" + ".a()" * N,
@@ -55,6 +86,7 @@ HARD = {
     "constants": "".join(f"C{n + 1} = C{n}, C{n}\n" for n in range(N)) + f"C{N}[0].a()",
     "returns": "".join(f"def g{n}(): return g{n + 1}() or g{n + 2}()\n" for n in range(N)) + "g0().a()",
     "bases": "".join(f"class C{n + 2}(C{n + 1}, C{n}): ...\n" for n in range(200)) + "C201().a()",
+    "descriptor": "class D:\n __get__ = D()\n x = D()\n __getattr__ = D().y\nD().x.z()",
     "cycles": "from m import A, B, X, Y\nclass A(B): ...\nclass B(A): ...\nX = Y\nY = X\nA().a(), X.a()",
 }
 

@@ -143,7 +143,10 @@ def test_a_broken_file_gives_what_can_be_read():
 
 
 def test_a_body_edit_leaves_the_surface_alone():
-    before = facts("class A:\n    def f(self):\n        return 1\n")
-    after = facts("\n\nclass A:\n    def f(self):\n        def g(): log(2)\n        g()\n        return 3\n")
+    decorator = "def deco(f):\n    def wrapper(): ...\n    return wrapper\n"
+    before = facts("class A:\n    def f(self):\n        return 1\n" + decorator)
+    after = facts(
+        "\n\nclass A:\n    def f(self):\n        def g(): log(2)\n        g()\n        return 3\n" + decorator
+    )
     assert msgpack.encode(before.surface) == msgpack.encode(after.surface)
     assert (before.symbols, before.provides) == (after.symbols, after.provides)
