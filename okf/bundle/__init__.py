@@ -1,0 +1,1 @@
+"""A bundle on disk: discovery, settings, the walk, atomic writes, catalogs and reconcile."""

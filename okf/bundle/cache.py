@@ -1,0 +1,133 @@
+"""The cache folder and its SQLite databases. Deleting any of it is always safe."""
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from unicodedata import unidata_version
+from zlib import crc32
+
+from okf.bundle.files import scratch_folder
+from okf.bundle.layout import CACHE_NAME, Layout
+from okf.errors import RefusedError
+
+WRITE_WAIT_SECONDS = 600.0
+
+
+def cache_file(layout: Layout, name: str) -> Path:
+    """A path in the cache folder, which is made if need be. Raises OSError where that cannot be done."""
+    folder = layout.root / CACHE_NAME
+    folder.mkdir(exist_ok=True)
+    # A clone can hold links here, and SQLite would write through them.
+    if folder.is_symlink() or any(entry.is_symlink() for entry in os.scandir(folder)):
+        raise PermissionError(0, "the cache must hold no symbolic link; delete it", str(folder))
+    ignore = folder / ".gitignore"
+    if not ignore.is_file() or not ignore.stat().st_size:
+        ignore.write_bytes(b"*\n")
+    return folder / name
+
+
+@cache
+def program_digest(*packages: str) -> int:
+    """Changes with the code of these packages, so that a cache never outlives the okf that wrote it."""
+    digest = crc32(unidata_version.encode())
+    for package in packages:
+        for folder, inner, files in os.walk(Path(__file__).parent.parent / package):
+            inner[:] = sorted(name for name in inner if name != "__pycache__")
+            for name in sorted(files):
+                with open(f"{folder}/{name}", "rb", buffering=0) as file:
+                    digest = crc32(file.readall(), digest)
+    return digest
+
+
+def open_database(file: Path | None, schema: str, version: str, wait: float) -> sqlite3.Connection:
+    """A database that has `schema`, started afresh unless it was made under `version`. None: in memory."""
+    db = sqlite3.connect(file or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False)
+    wanted = crc32((schema + version).encode()) >> 1 | 1
+    try:
+        db.execute("PRAGMA synchronous = NORMAL")
+        if db.execute("PRAGMA user_version").fetchone()[0] != wanted:
+            _use_write_ahead_log(db, wait)
+            with transaction(db):
+                if db.execute("PRAGMA user_version").fetchone()[0] != wanted:
+                    _reset(db, schema)
+                    db.execute(f"PRAGMA user_version = {wanted}")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def _use_write_ahead_log(db: sqlite3.Connection, wait: float) -> None:
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:  # SQLite does not wait for this lock by itself
+            if not is_busy(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _reset(db: sqlite3.Connection, schema: str) -> None:
+    query = "SELECT type, name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY rootpage"
+    for kind, name in db.execute(query).fetchall():
+        if not name.startswith("sqlite_"):
+            quoted = name.replace('"', '""')
+            db.execute(f'DROP {kind} IF EXISTS "{quoted}"')
+    for statement in schema.split(";"):
+        db.execute(statement)
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def is_damaged(fault: Exception) -> bool:
+    """Whether starting afresh would help, as it would not with a cache that is locked, full or read-only."""
+    if isinstance(fault, OSError) or (isinstance(fault, sqlite3.Error) and is_busy(fault)):
+        return False
+    code = getattr(fault, "sqlite_errorcode", 0) & 0xFF
+    return code not in (
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_READONLY,
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_IOERR,
+    )
+
+
+def discard_database(file: Path) -> None:
+    for ending in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            os.unlink(f"{file}{ending}")
+
+
+@contextmanager
+def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[None]:
+    """One writer to a bundle at a time. SQLite's lock works on every system and dies with its process."""
+    file = cache_file(layout, "write.lock")
+    if file.exists() and file.stat().st_size:
+        os.truncate(file, 0)
+    with closing(sqlite3.connect(file, timeout=wait, isolation_level=None)) as db:
+        try:
+            db.execute("PRAGMA journal_mode = OFF")
+            db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if not is_busy(error):
+                raise
+            raise RefusedError("busy", f"another okf is writing to {layout.root}. Try again later") from error
+        shutil.rmtree(scratch_folder(layout), ignore_errors=True)
+        scratch_folder(layout).mkdir(exist_ok=True)
+        yield

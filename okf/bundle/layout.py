@@ -1,0 +1,119 @@
+"""Finding a bundle, its repository and its settings."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from okf.bundle.settings import CONFIG_NAME, Config, Settings, load_config
+from okf.errors import InputError
+from okf.format.model import Site
+
+CACHE_NAME = ".okf-cache"
+USUAL_FOLDERS = ("knowledge", ".okf")
+
+
+class Layout(Struct, frozen=True):
+    """Where things are. Nothing is read or written outside `repository`."""
+
+    root: Path
+    repository: Path  # the folder of okf.toml, else the Git checkout, else the bundle itself
+    config_file: Path | None
+    config: Config
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
+
+    @property
+    def prefix(self) -> str:
+        """The bundle's path from the repository root."""
+        return "/".join(self.root.parts[len(self.repository.parts) :])
+
+    @property
+    def site(self) -> Site:
+        return Site(self.prefix, self.settings.code.dir)
+
+    @property
+    def has_code(self) -> bool:
+        return self.config_file is not None and self.settings.code.enabled
+
+    def holds(self, path: str | Path) -> bool:
+        """Whether a path, with its links followed, lies in the repository and outside Git's own folder."""
+        return _is_within(Path(os.path.realpath(path)), self.repository)
+
+
+def find_layout(bundle: str | os.PathLike[str] | None = None, start: Path | None = None) -> Layout:
+    """The bundle that is named, else the one that the environment names, else the one around `start`."""
+    named = bundle or os.environ.get("OKF_BUNDLE") or os.environ.get("SECOND_BRAIN_ROOT")
+    if named:
+        return _named(Path(named).expanduser())
+    return layout_around(start or Path.cwd())
+
+
+def layout_at(path: Path) -> Layout:
+    """The bundle at a path, which may also be the root of a repository that has one."""
+    if (path / ".git").exists() and any((path / name).is_dir() for name in USUAL_FOLDERS):
+        return layout_around(path)
+    return _named(path)
+
+
+def layout_around(start: Path) -> Layout:
+    start = start.resolve()
+    if file := nearest_config(start):
+        return _existing(configured(file))
+    repository = checkout_around(start) or start
+    for name in USUAL_FOLDERS:
+        root = (repository / name).resolve()
+        if root.is_dir() and _is_within(root, repository):
+            return Layout(root, repository, None, load_config(None))
+    raise InputError("no-bundle", f"no bundle at or above {start}. Run `okf init`, or pass --bundle DIR")
+
+
+def configured(file: Path) -> Layout:
+    """The layout that an okf.toml describes. The bundle's folder need not exist yet."""
+    repository = file.parent
+    if not _is_within(file.resolve(), repository):
+        raise InputError("bad-config", f"{file}: a link that leaves the repository is not followed")
+    config = load_config(file)
+    name = config.settings.bundle
+    if "\0" in name or not _is_within(root := (repository / name).resolve(), repository):
+        raise InputError("bad-config", f"{file}: bundle = {name!r} lies outside the repository")
+    return Layout(root, repository, file, config)
+
+
+def nearest_config(start: Path) -> Path | None:
+    """The nearest okf.toml upward, within one Git checkout."""
+    for folder in (start, *start.parents):
+        if (folder / CONFIG_NAME).is_file():
+            return folder / CONFIG_NAME
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def checkout_around(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def _named(folder: Path) -> Layout:
+    root = folder.resolve()
+    if not root.is_dir():
+        raise InputError("no-bundle", f"{folder} is not a folder, so it cannot be opened as a bundle")
+    if file := nearest_config(root):
+        layout = configured(file)
+        if root in (layout.root, layout.repository):
+            return _existing(layout)
+    return Layout(root, checkout_around(root) or root, None, load_config(None))
+
+
+def _existing(layout: Layout) -> Layout:
+    if not layout.root.is_dir():
+        raise InputError(
+            "no-bundle", f"{layout.config_file} names {layout.root}, which is missing. Run `okf init`"
+        )
+    return layout
+
+
+def _is_within(path: Path, root: Path) -> bool:
+    return path.is_relative_to(root) and ".git" not in map(str.lower, path.parts[len(root.parts) :])

@@ -1,0 +1,82 @@
+"""Spreading a large job over the cores, and saying how far it has come."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, TypeVar
+
+from okf.errors import InputError
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]  # what is being done, items done, items in all
+progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+# A spawned worker imports the main module again, which only okf's own command is known to survive.
+may_spawn: ContextVar[bool] = ContextVar("may_spawn", default=False)
+
+_MAX_WORKERS = 8
+_shared: Any = None
+
+
+def spread(
+    label: str, work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], batch: int
+) -> Iterator[Result]:
+    """`work(shared, item)` for each item, in order. `batch` items should take some tens of milliseconds."""
+    report = progress.get() if len(items) > batch else None
+    batches = [items[start : start + batch] for start in range(0, len(items), batch)]
+    done = 0
+    for results in _run(work, shared, batches):
+        yield from results
+        done += len(results)
+        if report:
+            report(label, done, len(items))
+
+
+def _run(
+    work: Callable[[Shared, Item], Result], shared: Shared, batches: list[Sequence[Item]]
+) -> Iterator[list[Result]]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, _MAX_WORKERS, len(batches) // 2)
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    if workers < 2 or not (can_fork or may_spawn.get()):
+        yield from ([work(shared, item) for item in batch] for batch in batches)
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(
+        workers, get_context("fork" if can_fork else "spawn"), _start_worker, (shared,)
+    )
+    try:
+        yield from pool.map(partial(_work_on, work), batches)
+    except BrokenProcessPool as error:
+        raise InputError("worker-died", "a worker process died, perhaps for lack of memory") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(shared: object) -> None:
+    import signal
+
+    global _shared
+    _shared = shared
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work_on(work: Callable[[Any, Item], Result], batch: Sequence[Item]) -> list[Result]:
+    return [work(_shared, item) for item in batch]
