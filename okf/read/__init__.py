@@ -1,0 +1,1 @@
+"""The ladder (index, ripgrep, scan) behind one Graph interface."""

@@ -1,0 +1,134 @@
+"""The Graph of a bundle's files. Which rung picks the candidates makes no difference to the answers."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from okf.bundle.layout import Layout
+from okf.errors import InputError
+from okf.format.model import Document, Edge, Link, Node, Record
+from okf.format.names import ConceptId, Name, by_id
+from okf.format.problems import Problem
+from okf.read.graph import Text
+from okf.read.rung import DERIVED_TO, FROM, TO, Rung, load_concept
+
+_Statement = tuple[Record, Link]
+
+
+class FileGraph:
+    def __init__(self, layout: Layout, rung: Rung) -> None:
+        self.layout = layout
+        self.rung = rung
+        self._answering: dict[Name, list[Record]] = {}
+        self._held: dict[ConceptId, Record] = {}
+
+    def records(self, concepts: Collection[ConceptId]) -> dict[ConceptId, Record]:
+        self._look_up([by_id(concept) for concept in concepts if concept not in self._held])
+        return {concept: self._held[concept] for concept in concepts if concept in self._held}
+
+    def nodes(self, concepts: Collection[ConceptId]) -> Mapping[ConceptId, Node]:
+        return {concept: record.node for concept, record in self.records(concepts).items()}
+
+    def named(self, names: Collection[Name]) -> Mapping[Name, Sequence[Node]]:
+        self._look_up(names)
+        return {name: [record.node for record in self._answering[name]] for name in names}
+
+    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]:
+        records = self.records(concepts)
+        names = {name for record in records.values() for name in record.names}
+        own = [(record, link) for record in records.values() for link in record.links if not link.sources]
+        elsewhere = self._picked([FROM + name for name in names])
+        stated = [
+            (other, link) for other in elsewhere for link in other.links if not names.isdisjoint(link.sources)
+        ]
+        return [edge for edge in self._edges(own + stated) if edge.source in records]
+
+    def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
+        records = self.records(concepts)
+        names = {name for record in records.values() for name in record.names}
+        others = self._picked([to + name for to in (TO, DERIVED_TO)[: 1 + derived] for name in names])
+        stated = [
+            (other, link) for other in others for link in other.links if not names.isdisjoint(link.targets)
+        ]
+        return [edge for edge in self._edges(stated) if edge.target in records]
+
+    def document(self, concept: ConceptId) -> Document:
+        loaded = load_concept(self.layout, concept + ".md")
+        if isinstance(loaded, Problem):
+            raise InputError(loaded.code, f"{concept}.md:{loaded.line}: {loaded.message}")
+        return loaded.document
+
+    def texts(self, terms: Sequence[str]) -> Iterable[Text]:
+        return self.rung.texts(terms)
+
+    def all_records(self) -> list[Record]:
+        records = sorted(self.rung.all_records(), key=lambda record: record.node.id)
+        self._answering = {}
+        for record in records:
+            self._held[record.node.id] = record
+            for name in record.names:
+                self._answering.setdefault(name, []).append(record)
+        return records
+
+    def all_nodes(self) -> list[Node]:
+        return [record.node for record in self.all_records()]
+
+    def all_edges(self) -> list[Edge]:
+        return self._edges([(record, link) for record in self.all_records() for link in record.links])
+
+    def meant_by(self, names: Sequence[Name]) -> Sequence[Node]:
+        """The concepts that a link with these names may mean. It is an edge if there is exactly one."""
+        self._look_up(names)
+        return [record.node for record in self._first_known(names)]
+
+    def _picked(self, keys: Collection[str]) -> list[Record]:
+        records = [self._held.setdefault(record.node.id, record) for record in self.rung.records(keys)]
+        return sorted(records, key=lambda record: record.node.id)
+
+    def _look_up(self, names: Iterable[Name]) -> None:
+        found: dict[Name, list[Record]] = {name: [] for name in names if name not in self._answering}
+        if found:
+            for record in self._picked(found):
+                for name in record.names:
+                    if name in found:
+                        found[name].append(record)
+            self._answering |= found
+
+    def _first_known(self, names: Sequence[Name]) -> Sequence[Record]:
+        for name in names:
+            if records := self._answering[name]:
+                return records
+        return ()
+
+    def _edges(self, statements: list[_Statement]) -> list[Edge]:
+        self._look_up([name for _, link in statements for name in link.targets + link.sources])
+        return merge_edges(self._resolved(statements))
+
+    def _resolved(self, statements: list[_Statement]) -> Iterator[Edge]:
+        for record, link in statements:
+            sources = self._first_known(link.sources) if link.sources else (record,)
+            targets = self._first_known(link.targets)
+            if len(sources) == 1 == len(targets):
+                source, target = sources[0].node, targets[0].node
+                if source.type != "Edge" != target.type and (
+                    source.id != target.id or link.rel != "links_to"
+                ):
+                    yield Edge(source.id, target.id, link.rel, link.basis, link.facts or {})
+
+
+def merge_edges(stated: Iterable[Edge]) -> list[Edge]:
+    """One edge per `(from, rel, to)`. An Edge concept's facts win; a typed edge absorbs a plain link."""
+    merged: dict[tuple[str, str, str], Edge] = {}
+    for edge in stated:
+        key = edge.source, edge.rel, edge.target
+        if held := merged.get(key):
+            loser, winner = sorted((edge, held), key=_authority)
+            edge = Edge(winner.source, winner.target, winner.rel, winner.basis, loser.facts | winner.facts)
+        merged[key] = edge
+    live = [merged[key] for key in sorted(merged) if merged[key].facts.get("retracted") is not True]
+    typed = {(edge.source, edge.target) for edge in live if edge.rel != "links_to"}
+    return [edge for edge in live if edge.rel != "links_to" or (edge.source, edge.target) not in typed]
+
+
+def _authority(edge: Edge) -> tuple[bool, bool, str]:
+    """An Edge concept outranks a link, and a written one outranks one that restates a derived edge."""
+    concept = edge.facts.get("concept")
+    return concept is not None, concept is not None and edge.basis == "asserted", str(concept)

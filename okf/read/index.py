@@ -1,0 +1,191 @@
+"""The first rung: a SQLite index that heals itself before it answers."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from msgspec import msgpack
+
+from okf.bundle.cache import open_database, program_digest, transaction
+from okf.bundle.layout import Layout
+from okf.bundle.parallel import spread
+from okf.bundle.walk import Listing
+from okf.format.model import Record
+from okf.format.names import ConceptId, fold, folder_of
+from okf.read.graph import Text
+from okf.read.rung import Key, keys_of, load_entry
+
+INDEX_NAME = "index.sqlite"
+INDEX_VERSION = 1
+
+# A rung may pick too much, so keys are stored as checksums, and trigrams without their positions.
+# `words` serves bm25 ranking only, and is filled when that is first asked for.
+_SCHEMA = """
+CREATE TABLE folders (path TEXT PRIMARY KEY, signature INTEGER) WITHOUT ROWID;
+CREATE TABLE files (id INTEGER PRIMARY KEY, folder TEXT, path TEXT, stamp INTEGER, record BLOB, error TEXT);
+CREATE INDEX files_by_folder ON files (folder);
+CREATE INDEX unreadable_files ON files (path, error) WHERE error IS NOT NULL;
+CREATE TABLE keys (checksum INTEGER, file INTEGER, PRIMARY KEY (checksum, file)) WITHOUT ROWID;
+CREATE TABLE texts (id INTEGER PRIMARY KEY, concept, type, title, description, tags, body);
+CREATE VIRTUAL TABLE trigrams USING fts5(
+    text, content='', detail=none, columnsize=0, tokenize='trigram case_sensitive 1');
+CREATE VIRTUAL TABLE words USING fts5(
+    title, description, tags, body, content=texts, content_rowid=id, tokenize='porter unicode61');
+CREATE TABLE words_are_current (yes)
+"""
+_TEXT_COLUMNS = "concept, type, title, description, tags, body"
+_MAX_TRIGRAMS = 64
+_decode = msgpack.Decoder(Record).decode
+
+
+class _Row(NamedTuple):
+    record: bytes | None = None
+    error: str | None = None
+    checksums: Collection[int] = ()
+    text: Text | None = None
+
+
+class Index:
+    """Raises `sqlite3.Error` where the cache cannot serve; the ladder then rebuilds it or drops a rung."""
+
+    def __init__(self, listing: Listing, file: Path, wait: float) -> None:
+        version = f"{INDEX_VERSION} {program_digest('format', 'read')} {listing.layout.site}"
+        self._listing = listing
+        self._db = open_database(file, _SCHEMA, version, wait)
+        try:
+            self._heal()
+        except BaseException:
+            self._db.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def records(self, keys: Collection[Key]) -> Iterable[Record]:
+        rows = self._db.execute(
+            "SELECT record FROM files WHERE id IN"
+            " (SELECT file FROM keys WHERE checksum IN (SELECT value FROM json_each(?)))",
+            (json.dumps(list(_checksums(keys))),),
+        )
+        return [_decode(record) for (record,) in rows]
+
+    def all_records(self) -> Iterable[Record]:
+        return [_decode(record) for (record,) in self._db.execute("SELECT record FROM files") if record]
+
+    def texts(self, terms: Sequence[str]) -> Iterable[Text]:
+        grams = {term[at : at + 3] for term in terms if term.isprintable() for at in range(len(term) - 2)}
+        if not grams:
+            return map(Text._make, self._db.execute(f"SELECT {_TEXT_COLUMNS} FROM texts"))
+        rows = self._db.execute(
+            f"SELECT {_TEXT_COLUMNS} FROM texts WHERE id IN (SELECT rowid FROM trigrams(?))",
+            (" AND ".join(map(_quoted, sorted(grams)[:_MAX_TRIGRAMS])),),
+        )
+        return map(Text._make, rows)
+
+    def unreadable(self) -> Mapping[str, str]:
+        return dict(self._db.execute("SELECT path, error FROM files WHERE error IS NOT NULL"))
+
+    def bm25(self, terms: Sequence[str]) -> dict[ConceptId, float]:
+        """Scores of the concepts in which a word starts with one of the terms. Higher is better."""
+        if not self._db.execute("SELECT 1 FROM words_are_current").fetchone():
+            self._db.execute("COMMIT")
+            with transaction(self._db):
+                self._db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+                self._db.execute("INSERT INTO words_are_current VALUES (1)")
+            self._db.execute("BEGIN")
+        query = " OR ".join(_quoted(term) + "*" for term in terms if term.isprintable()) or '""'
+        ranked = (
+            "SELECT concept, -bm25(words, 10, 5, 4, 1) FROM words(?) JOIN texts ON texts.id = words.rowid"
+        )
+        return dict(self._db.execute(ranked, (query,)))
+
+    def _heal(self) -> None:
+        """Bring the index in line with the listing, and leave a read open so that it stays as it is."""
+        self._db.execute("BEGIN")
+        if self._changed_folders():
+            self._db.execute("COMMIT")
+            with transaction(self._db):
+                self._update(self._changed_folders())  # another reader may have done it meanwhile
+            self._db.execute("BEGIN")
+
+    def _changed_folders(self) -> list[str]:
+        stored = dict(self._db.execute("SELECT path, signature FROM folders"))
+        folders = self._listing.folders
+        changed = [path for path, folder in folders.items() if stored.pop(path, None) != folder.signature]
+        return changed + list(stored)
+
+    def _update(self, folders: list[str]) -> None:
+        unread: dict[str, int] = {}
+        for folder in folders:
+            stamps = self._listing.stamps(folder)
+            held = self._db.execute("SELECT id, path, stamp FROM files WHERE folder = ?", (folder,))
+            for file, path, stamp in held.fetchall():
+                if stamps.get(path) == stamp:
+                    del stamps[path]
+                else:
+                    self._forget(file)
+            unread |= stamps
+            self._db.execute("DELETE FROM folders WHERE path = ?", (folder,))
+            if folder in self._listing.folders:
+                self._db.execute(
+                    "INSERT INTO folders VALUES (?, ?)", (folder, self._listing.signature(folder))
+                )
+        paths = list(unread)
+        keys: list[int] = []
+        for path, row in zip(paths, spread("Indexing", _row, self._listing.layout, paths, 250), strict=True):
+            file = self._insert(path, unread[path], row)
+            keys += [checksum << 32 | file for checksum in row.checksums]
+        keys.sort()
+        self._db.executemany("INSERT INTO keys VALUES (?, ?)", (divmod(key, 1 << 32) for key in keys))
+        self._db.execute("DELETE FROM words_are_current")
+
+    def _insert(self, path: str, stamp: int, row: _Row) -> int:
+        values = (folder_of(path), path, stamp, row.record, row.error)
+        file = self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+        assert file
+        if row.text:
+            self._db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", (file, *row.text))
+            self._db.execute("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", (file, _searched(row.text)))
+        return file
+
+    def _forget(self, file: int) -> None:
+        query = f"SELECT record, {_TEXT_COLUMNS} FROM files JOIN texts USING (id) WHERE id = ?"
+        if held := self._db.execute(query, (file,)).fetchone():
+            keys = [(checksum, file) for checksum in _checksums(keys_of(_decode(held[0])))]
+            self._db.executemany("DELETE FROM keys WHERE checksum = ? AND file = ?", keys)
+            self._db.execute(
+                "INSERT INTO trigrams (trigrams, rowid, text) VALUES ('delete', ?, ?)",
+                (file, _searched(Text._make(held[1:]))),
+            )
+            self._db.execute("DELETE FROM texts WHERE id = ?", (file,))
+        self._db.execute("DELETE FROM files WHERE id = ?", (file,))
+
+
+def has_fts5() -> bool:
+    try:
+        open_database(None, _SCHEMA, "", 0).close()
+    except sqlite3.OperationalError:
+        return False
+    return True
+
+
+def _row(layout: Layout, path: str) -> _Row:
+    entry = load_entry(layout, path)
+    if isinstance(entry, str):
+        return _Row(error=entry)
+    return _Row(msgpack.encode(entry.record), None, _checksums(keys_of(entry.record)), entry.text)
+
+
+def _checksums(keys: Iterable[Key]) -> set[int]:
+    return {crc32(key.encode(errors="replace")) for key in keys}
+
+
+def _searched(text: Text) -> str:
+    return "\n".join(map(fold, text[2:])).replace("\0", " ")
+
+
+def _quoted(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'
