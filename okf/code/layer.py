@@ -1,0 +1,181 @@
+"""Comparing the code layer with the source tree, a folder at a time.
+
+The cache remembers each folder's signature from when it was last compared, so that only folders in
+which a concept or its source has changed are compared again. `sync` and freshness share this.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from msgspec import msgpack
+
+from okf.bundle.files import apply_changes, prune_folders, read_if_present
+from okf.bundle.globs import matcher
+from okf.bundle.layout import Layout
+from okf.bundle.parallel import spread
+from okf.bundle.reconcile import Outcome, Skipped, reconcile
+from okf.bundle.walk import Listing
+from okf.code.analysis import Analysis
+from okf.code.drafts import CLAIM, GENERATOR, Shape, drafts_of
+from okf.code.facts import Resolution
+from okf.code.naming import Naming
+from okf.code.parsing import Outline
+from okf.errors import RefusedError
+from okf.format.draft import Draft
+from okf.format.names import folder_of
+
+
+class _Job(NamedTuple):
+    """A folder of source files' concepts, with those of its symbol folders that need comparing."""
+
+    folders: list[str]
+    paths: list[str]
+
+
+class _Shared(NamedTuple):
+    listing: Listing
+    naming: Naming
+    outlines: dict[str, Outline]
+    resolutions: dict[str, Resolution]
+    write: bool
+
+
+class Layer:
+    def __init__(self, analysis: Analysis, listing: Listing) -> None:
+        self._analysis = analysis
+        self._db = analysis.db
+        self._listing = listing
+
+    @property
+    def was_checked(self) -> bool:
+        return self._db.execute("SELECT 1 FROM checked_naming").fetchone() is not None
+
+    @property
+    def differs(self) -> bool:
+        """Whether the last comparison found anything that `sync` would change."""
+        return self._db.execute("SELECT 1 FROM checked_folders WHERE differences").fetchone() is not None
+
+    def touched_folders(self) -> set[str]:
+        """Folders of the layer in which a file has changed since they were compared."""
+        inside = self._listing.layout.settings.code.dir + "/"
+        checked = dict(self._db.execute("SELECT path, signature FROM checked_folders"))
+        touched = {
+            path
+            for path, folder in self._listing.folders.items()
+            if f"{path}/".startswith(inside) and checked.pop(path, None) != folder.signature
+        }
+        return touched | {path for path, signature in checked.items() if signature}
+
+    def has_unrendered_files(self) -> bool:
+        return self._db.execute("SELECT 1 FROM unrendered").fetchone() is not None
+
+    def compare(self, *, write: bool = False, known_differences: bool = True) -> Outcome:
+        """Compare what may have changed, and with `write` put it right. The analysis must be up to date."""
+        folders = self.touched_folders()
+        if known_differences:
+            folders.update(self._column("SELECT path FROM checked_folders WHERE differences"))
+        outcome = Outcome()
+        if folders or self.has_unrendered_files() or not self.was_checked:
+            outcome = self._compare(folders, write)
+        concepts = self._column("SELECT coalesce(sum(concepts), 0) FROM checked_folders")[0]
+        blocked = self._column("SELECT blocked FROM checked_folders WHERE blocked IS NOT NULL")
+        outcome.unchanged = concepts - len(outcome.written)
+        outcome.skipped = [file for held in blocked for file in msgpack.decode(held, type=list[Skipped])]
+        return outcome
+
+    def _column(self, query: str) -> list[Any]:
+        return [value for (value,) in self._db.execute(query)]
+
+    def _compare(self, folders: set[str], write: bool) -> Outcome:
+        naming, paths = self._analysis.naming(), self._analysis.paths()
+        unrendered = self._column("SELECT path FROM unrendered")
+        if self._column("SELECT digest FROM checked_naming") != [naming.digest]:
+            self._db.execute("DELETE FROM checked_folders")
+            unrendered, folders = paths, self.touched_folders()
+        folders.update(folder for path in unrendered for folder in naming.folders(path))
+        jobs = _jobs(folders, paths, naming)
+        wanted = [path for job in jobs for path in job.paths]
+        outlines, resolutions = self._analysis.outlines(wanted), self._analysis.resolutions(wanted)
+        shared = _Shared(self._listing, naming, outlines, resolutions, write)
+        label = "Writing concepts" if write else "Comparing concepts"
+        found = dict(_run(shared, jobs[0]))
+        for done in spread(label, _run, shared, jobs[1:], 8):
+            found.update(done)
+        total = Outcome()
+        for outcome in found.values():
+            total.add(outcome)
+        if write:
+            prune_folders(self._listing.layout, total.removed)
+            self._listing.refresh(total.paths)
+        self._remember(found, naming, write)
+        return total
+
+    def _remember(self, found: dict[str, Outcome], naming: Naming, written: bool) -> None:
+        rows = [
+            (
+                folder,
+                self._listing.signature(folder),
+                0 if written else len(outcome.paths),
+                outcome.unchanged + len(outcome.written),
+                msgpack.encode(outcome.skipped) if outcome.skipped else None,
+            )
+            for folder, outcome in found.items()
+        ]
+        self._db.executemany("REPLACE INTO checked_folders VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.execute("DELETE FROM checked_folders WHERE NOT signature AND NOT differences")
+        self._db.execute("DELETE FROM unrendered")
+        self._db.execute("DELETE FROM checked_naming")
+        self._db.execute("INSERT INTO checked_naming VALUES (?)", (naming.digest,))
+
+
+def _jobs(folders: set[str], paths: Iterable[str], naming: Naming) -> list[_Job]:
+    jobs: dict[str, _Job] = {}
+    placed = set()
+    for path in paths:
+        own, symbols = naming.folders(path)
+        if own in folders or symbols in folders:
+            job = jobs.setdefault(own, _Job([], []))
+            job.paths.append(path)
+            for folder in (own, symbols):
+                if folder in folders and folder not in placed:
+                    placed.add(folder)
+                    job.folders.append(folder)
+    # Folders that no source file fills any more go first: on some disks a new one may differ only in case.
+    return [_Job(sorted(folders - placed), []), *jobs.values()]
+
+
+def _run(shared: _Shared, job: _Job) -> list[tuple[str, Outcome]]:
+    layout = shared.listing.layout
+    settings = layout.settings.code
+    to_repository = "../" * len(layout.root.relative_to(layout.repository).parts)
+    shape = Shape(shared.naming, to_repository, matcher(settings.symbols), settings.edges == "concepts")
+    drafts: dict[str, list[Draft]] = {folder: [] for folder in job.folders}
+    for path in job.paths:
+        for draft in drafts_of(path, shared.outlines[path], shared.resolutions[path].dependencies, shape):
+            drafts.get(folder_of(draft.id), []).append(draft)
+    outcomes = []
+    for folder, wanted in drafts.items():
+        existing = shared.listing.stamps(folder).keys() - {f"{folder}/index.md"}
+        plan = reconcile(layout, CLAIM, wanted, existing)
+        if shared.write and plan.changes:
+            apply_changes(layout, plan.changes, prune=not job.paths)
+        outcomes.append((folder, Outcome.of(plan, layout)))
+    return outcomes
+
+
+def generator_file(layout: Layout) -> str:
+    return f"{layout.settings.code.dir}/.generator"
+
+
+def recorded_generator(layout: Layout) -> int:
+    recorded = (read_if_present(layout, generator_file(layout)) or b"").strip()
+    return int(recorded) if recorded.isdigit() and len(recorded) < 10 else 0
+
+
+def refuse_newer_layer(layout: Layout) -> None:
+    if (recorded := recorded_generator(layout)) > GENERATOR:
+        raise RefusedError(
+            "newer-generator",
+            f"a newer okf wrote {layout.root / layout.settings.code.dir} (generator {recorded}; this okf has"
+            f" {GENERATOR}). Upgrade okf to sync it",
+        )
