@@ -1,0 +1,1 @@
+"""Functions of a Graph: search, pack, impact and the other reads."""

@@ -1,0 +1,91 @@
+"""What the code graph could not see, where that bears on an answer."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct
+
+from okf.code.facts import Gap
+from okf.code.languages import language_of
+from okf.format.model import Node
+from okf.format.names import dotted, folder_of
+from okf.query.view import View
+
+
+class BlindSpot(Struct, frozen=True):
+    path: str
+    line: int
+    reason: str
+
+
+def blind_spots(view: View, changed: Sequence[Node], affected: Collection[Node]) -> list[BlindSpot]:
+    """Places that may depend on the changed code without an edge to show for it, likeliest first."""
+    code = [node for node in changed if node.code]
+    if not code or not view.source:
+        return []
+    callables = {_last_name(node) for node in code if node.type in ("Function", "Method", "Class")}
+    gaps, problems = view.source.gaps(callables)
+    subject = _Subject(code)
+    near = {node.path for node in (*code, *affected)}
+    ranked = [
+        (path not in near, BlindSpot(path, gap.line, reason))
+        for path, gap in gaps
+        if (reason := subject.reason_for(path, gap))
+    ]
+    ranked += [(False, spot) for spot in _unparsed(view, problems, subject)]
+    ranked.sort(key=lambda pair: (pair[0], pair[1].path, pair[1].line))
+    return list(dict.fromkeys(spot for _, spot in ranked if view.shows(spot.path)))
+
+
+def _last_name(node: Node) -> str:
+    return dotted(node.code).rpartition(".")[2]
+
+
+def _family(path: str) -> str | None:
+    language = language_of(path)
+    return {"javascript": "typescript", "c": "cpp"}.get(language or "", language)
+
+
+class _Subject:
+    """The changed code, arranged for asking whether a gap could hide a use of it."""
+
+    def __init__(self, code: Sequence[Node]) -> None:
+        self.paths = {node.path for node in code}
+        self.families = set(map(_family, self.paths))
+        self.names = {_last_name(node) for node in code}
+        self._folders = {folder_of(path) + "/" for path in self.paths}
+        self._members: dict[str, list[str]] = {}
+        for node in code:
+            holder, _, name = node.symbol.rpartition(".")
+            if name:
+                self._members.setdefault(f"{node.path}::{holder}" if holder else node.path, []).append(name)
+
+    def reason_for(self, path: str, gap: Gap) -> str:
+        if _family(path) not in self.families:
+            return ""
+        if gap.kind == "unresolved-call":
+            return f"calls `{gap.name}` on something of unknown type"
+        if gap.kind == "dynamic-import":
+            inside = gap.within and any(
+                folder.startswith(gap.within.rstrip("/") + "/") for folder in self._folders
+            )
+            return f"imports a module of {gap.within} that is chosen at run time" if inside else ""
+        names = self._members.get(gap.within, ()) if gap.within else self.names if gap.name else ()
+        if not any(name.startswith(gap.name) for name in names):
+            return ""
+        where = f" of {gap.within}" if gap.within else ""
+        return f"looks up a member{where} by a name that is chosen at run time" + f" (`{gap.name}…`)" * bool(
+            gap.name
+        )
+
+
+def _unparsed(view: View, problems: dict[str, str], subject: _Subject) -> Iterator[BlindSpot]:
+    """Files that were not read whole, if they spell a changed name or cannot be searched for one."""
+    assert view.source
+    partial = {path: why for path, why in problems.items() if why not in ("generated", "minified")}
+    for path, why in partial.items():
+        if path != "." and _family(path) not in subject.families:
+            continue
+        lines = view.source.lines(path) if why.startswith("syntax error") else None
+        spelt = (n for n, line in enumerate(lines or (), 1) if any(name in line for name in subject.names))
+        if line := 1 if lines is None or path in subject.paths else next(spelt, 0):
+            yield BlindSpot(path, line, why)

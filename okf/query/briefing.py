@@ -1,0 +1,217 @@
+"""A pack as Markdown that reads like a colleague's briefing."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from okf.code.facts import Span
+from okf.code.languages import language_of
+from okf.format.markdown import code_span, escape, fenced, outside_block, shorten, split_block
+from okf.format.model import Edge, Node
+from okf.query.results import Card, Provenance
+from okf.query.view import View
+
+# A longer file or class is given as an outline: in full it would bury the rest of the pack.
+MAX_WHOLE_LINES = 300
+_OUTLINE_HEAD_LINES = 30
+_DESCRIPTION_LENGTH = 240
+_QUOTE_LENGTH = 600
+_FRESHNESS = {
+    "fresh": "",
+    "stale": " The code layer is behind the source, so edges may be missing: run `okf sync`.",
+    "unknown": " Whether the code layer is current is not known: run `okf status`.",
+}
+
+
+class Step(NamedTuple):
+    node: Node
+    hop: int
+    via: Edge | None
+
+
+class Citation(NamedTuple):
+    node: Node
+    edge: Edge
+    target: Node
+
+
+class Briefing(NamedTuple):
+    kept: list[Step]
+    edges: list[Edge]
+    excluded: list[Node]
+    excluded_total: int
+    citations: list[Citation]
+    citations_total: int
+
+
+def write_briefing(view: View, briefing: Briefing) -> str:
+    root = briefing.kept[0].node
+    shown = [
+        *(step.node for step in briefing.kept),
+        *briefing.excluded,
+        *(c.node for c in briefing.citations),
+    ]
+    cards = {card.id: card for card in view.cards(shown)}
+    parts = [
+        f"# {label(cards[root.id])}",
+        _facts(cards[root.id]),
+        *_root(view, root),
+        *_referenced_by(briefing, cards),
+        *_neighbours(view, briefing, cards),
+        *_excluded(briefing, cards),
+        _closing(root, view.provenance),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def label(card: Card) -> str:
+    return code_span(card.title) if card.code else escape(card.title)
+
+
+def card_line(card: Card) -> str:
+    """A card on one line: what it is, where it is and what it says."""
+    name = label(card) if card.code else f"**{label(card)}**"
+    description = escape(shorten(card.description, _DESCRIPTION_LENGTH))
+    return f"{name} ({_facts(card)})" + (f": {description}" if description else "")
+
+
+def _facts(card: Card) -> str:
+    facts = [escape(card.type), code_span(card.place) * (card.place != card.title), escape(card.status or "")]
+    if card.trust != "unverified" or not (card.code or card.type == "Catalog"):
+        facts.append(card.trust)
+    return ", ".join(filter(None, [*facts, "**stale**" * card.stale]))
+
+
+def _root(view: View, root: Node) -> Iterator[str]:
+    body = view.graph.document(root.id).body
+    source = list(_source(view, root)) if root.code else []
+    if source:
+        yield from (*source, outside_block(body).strip())
+        return
+    if root.code:
+        yield "The source is not in this checkout, so this is the concept as it was last synced."
+    if parts := split_block(body):  # a catalog's list follows as cards
+        body = parts.before + parts.block * (root.type != "Catalog") + parts.after
+    heading, _, rest = body.strip("\n").partition("\n")
+    if root.description and root.description not in body:
+        yield escape(root.description)
+    yield _quote(view, root)
+    is_title = heading.startswith("# ") and heading[2:].strip() in (
+        root.title,
+        escape(root.title),
+        f"`{root.title}`",
+    )
+    yield (rest if is_title else body).strip("\n").rstrip()
+
+
+def _source(view: View, root: Node) -> Iterator[str]:
+    lines = view.source.lines(root.path) if view.source else None
+    if not view.source or lines is None:
+        return
+    spans = view.source.spans([root.path]).get(root.path, ())
+    own = (
+        [span for span in spans if span.name == root.symbol] if root.symbol else [Span("", 1, 1, len(lines))]
+    )
+    language = language_of(root.path) or ""
+    for span in own:
+        inner = [other for other in spans if other is not span and span.first <= other.first <= span.last]
+        if span.last - span.first < MAX_WHOLE_LINES or (root.symbol and not inner):
+            yield fenced("\n".join(lines[span.first - 1 : span.last]), language)
+        else:
+            yield f"Lines {span.first} to {span.last} of {code_span(root.path)}, in outline:"
+            yield fenced(_outline(lines, span, inner), language)
+
+
+def _outline(lines: Sequence[str], span: Span, inner: Sequence[Span]) -> str:
+    """The start of the code, then the line that declares each thing directly in it."""
+    head_end = min([span.first + _OUTLINE_HEAD_LINES, *(other.first for other in inner)])
+    numbers = [*range(span.first, head_end)]
+    covered = 0
+    for other in sorted(inner, key=lambda other: (other.first, -other.last)):
+        if other.first > covered:
+            numbers.append(other.line)
+            covered = other.last
+    return "\n".join(f"{number:>5}  {lines[number - 1][:200]}".rstrip() for number in numbers)
+
+
+def _referenced_by(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
+    if not briefing.citations:
+        return
+    root = briefing.kept[0].node
+    yield "## What points here"
+    lines = []
+    for node, edge, target in briefing.citations:
+        where = "" if target.id == root.id else f" {code_span(target.title)}"
+        lines.append(f"- {escape(edge.rel)}{where or ' this'}: {card_line(cards[node.id])}")
+    if rest := briefing.citations_total - len(lines):
+        lines.append(f"- and {rest} more: {_command('links --in', root)}")
+    yield "\n".join(lines)
+
+
+def _neighbours(view: View, briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
+    """Each node under the one that led to it, so that the list reads as a tree."""
+    below: dict[str, list[Step]] = {}
+    rels: dict[tuple[str, str], list[str]] = {}
+    inside = {step.node.id for step in briefing.kept}
+    for edge in briefing.edges:
+        rels.setdefault((edge.source, edge.target), []).append(describe_rel(edge))
+    for step in briefing.kept[1:]:
+        if step.via and step.via.source in inside:
+            below.setdefault(step.via.source, []).append(step)
+    lines, root = [], briefing.kept[0].node
+    todo = [(step, root.id, 0) for step in reversed(below.get(root.id, ()))]
+    while todo:
+        step, parent, depth = todo.pop()
+        indent = "  " * depth
+        lines.append(
+            f"{indent}- {escape(', '.join(rels[parent, step.node.id]))} {card_line(cards[step.node.id])}"
+        )
+        if quote := _quote(view, step.node):
+            lines.append(f"{indent}  {quote}")
+        todo += [(inner, step.node.id, depth + 1) for inner in reversed(below.get(step.node.id, ()))]
+    if lines:
+        yield from ("## What it points at", "\n".join(lines))
+    yield from _disputes(view, briefing)
+
+
+def _disputes(view: View, briefing: Briefing) -> Iterator[str]:
+    claims = [step.node.id for step in briefing.kept if step.node.type == "Claim"]
+    edges = view.graph.edges_from(claims) + view.graph.edges_to(claims) if claims else []
+    pairs = sorted({(edge.source, edge.target) for edge in edges if edge.rel == "contradicts"})
+    if pairs:
+        cards = {card.id: card for card in view.cards(view.graph.nodes({*sum(pairs[:10], ())}).values())}
+        lines = [
+            f"- {card_line(cards[one])}\n  contradicts {card_line(cards[other])}" for one, other in pairs[:10]
+        ]
+        yield from ("## Disputed", "\n".join(lines + [f"- and {len(pairs) - 10} more"] * (len(pairs) > 10)))
+
+
+def _quote(view: View, node: Node) -> str:
+    quote = view.graph.document(node.id).frontmatter.get("text") if node.type == "Evidence" else None
+    return f"> {escape(shorten(quote, _QUOTE_LENGTH))}" if isinstance(quote, str) else ""
+
+
+def describe_rel(edge: Edge) -> str:
+    """A guess must never look like a proven edge."""
+    return edge.rel if edge.basis in ("resolved", "asserted") else f"{edge.rel} ({edge.basis})"
+
+
+def _excluded(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
+    if not briefing.excluded:
+        return
+    lines = [
+        f"- {code_span(node.code)}" if node.code else f"- {label(cards[node.id])} ({code_span(node.id)})"
+        for node in briefing.excluded
+    ]
+    if rest := briefing.excluded_total - len(lines):
+        lines.append(f"- and {rest} more")
+    yield from ("## Excluded (available on request)", "\n".join(lines))
+
+
+def _closing(root: Node, provenance: Provenance) -> str:
+    commit = f"As of commit {provenance.commit[:10]} and the working tree. " if provenance.commit else ""
+    return f"---\n{commit}What depends on this: {_command('impact', root)}.{_FRESHNESS[provenance.freshness]}"
+
+
+def _command(name: str, node: Node) -> str:
+    return code_span(f"okf {name} {shlex.quote(node.code or node.id)}")

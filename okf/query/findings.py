@@ -1,0 +1,96 @@
+"""What can be wrong with a concept, judged from its own file."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from okf.bundle.files import read_bytes
+from okf.bundle.layout import Layout
+from okf.format.body import code_blocks_under
+from okf.format.concept import Concept, text_of
+from okf.format.frontmatter import field_line
+from okf.format.mentions import FieldPath, Mention, malformed_entries
+from okf.format.names import is_catalog
+from okf.format.problems import Problem, Severity
+from okf.format.targets import leaves_root
+from okf.ontology.check import check_fields
+from okf.ontology.ontology import Ontology
+from okf.query.staleness import parse_moment
+from okf.read.rung import load_concept
+
+
+class Finding(Struct, frozen=True):
+    """`path` is relative to the bundle."""
+
+    severity: Severity
+    code: str
+    path: str
+    line: int
+    message: str
+
+
+class Checked(NamedTuple):
+    """A file's own problems, and the pointers that only the whole graph can judge."""
+
+    problems: list[Problem]
+    mentions: tuple[Mention, ...] = ()
+
+
+def check_file(within: tuple[Layout, Ontology], path: str) -> Checked:
+    layout, ontology = within
+    concept = load_concept(layout, path)
+    if isinstance(concept, Problem):
+        return Checked([concept])
+    problems = list(concept.problems)
+    for severity, code, field, message in (*_envelope(concept), *_shape(concept, layout)):
+        problems.append(Problem(severity, code, line_of(layout, path, field), message))
+    if concept.document.frontmatter.get("type") and not is_catalog(concept.record.node.id):
+        problems += check_fields(ontology, concept.document.frontmatter)
+    return Checked(problems, concept.mentions)
+
+
+def line_of(layout: Layout, path: str, field: FieldPath) -> int:
+    return field_line(read_bytes(layout, path), *field) if field else 1
+
+
+_Found = tuple[Severity, str, FieldPath, str]
+
+
+def _envelope(concept: Concept) -> Iterator[_Found]:
+    fields = concept.document.frontmatter
+    if is_catalog(concept.record.node.id):
+        return
+    if not concept.has_frontmatter:
+        yield "warning", "no-frontmatter", (), "no frontmatter, so it reads as a Document"
+        return
+    if not text_of(fields.get("type")):
+        yield "error", "missing-type", (), "the frontmatter has no `type`"
+    if not text_of(fields.get("title")):
+        yield "warning", "missing-title", (), f'no `title`, so it reads as "{concept.record.node.title}"'
+
+
+def _shape(concept: Concept, layout: Layout) -> Iterator[_Found]:
+    node, fields = concept.record.node, concept.document.frontmatter
+    for field in malformed_entries(fields):
+        yield "warning", "malformed-link", field, "a `links` entry needs a `target`"
+    if node.type == "Edge":
+        for key in ("from", "rel", "to"):
+            if not text_of(fields.get(key)):
+                yield "error", "incomplete-edge", (), f"an Edge needs `{key}`"
+    path = text_of(fields.get("code")).partition("::")[0]
+    is_path = node.code or path.startswith(("..", "/"))
+    if path and is_path and (leaves_root(path) or not layout.holds(layout.repository / path)):
+        yield "error", "path-escapes", ("code",), f"`code: {path}` leaves the repository"
+    if node.stale_after and not parse_moment(node.stale_after):
+        yield (
+            "warning",
+            "bad-date",
+            ("stale_after",),
+            f"`stale_after: {node.stale_after}` is not like 2030-01-31",
+        )
+    if node.type == "Attested Computation":
+        places = code_blocks_under(concept.document.body, "Computation") + bool(fields.get("computation"))
+        if places != 1:
+            message = "needs one code block under `# Computation`, or else a `computation` file"
+            yield "warning", "computation-shape", (), message

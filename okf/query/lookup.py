@@ -1,0 +1,74 @@
+"""`okf show`, `okf links` and the whole graph."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from okf.format.model import Edge
+from okf.format.names import ConceptId
+from okf.query.refs import resolve
+from okf.query.results import Card, Provenance
+from okf.query.view import View
+
+
+class Shown(Card, frozen=True, kw_only=True):
+    frontmatter: dict[str, Any]
+    body: str
+    provenance: Provenance
+
+
+class Links(Struct, frozen=True):
+    """`nodes` are the other ends of `edges`."""
+
+    root: Card
+    edges: list[Edge]
+    nodes: list[Card]
+    provenance: Provenance
+
+
+class Subgraph(Struct, frozen=True):
+    nodes: list[Card]
+    edges: list[Edge]
+    provenance: Provenance
+
+
+def show(view: View, ref: str) -> Shown:
+    node = resolve(view, ref)
+    document = view.graph.document(node.id)
+    return Shown.of(
+        view.card(node), frontmatter=document.frontmatter, body=document.body, provenance=view.provenance
+    )
+
+
+def links(
+    view: View, ref: str, *, inbound: bool = True, outbound: bool = True, rels: Sequence[str] = ()
+) -> Links:
+    root = resolve(view, ref)
+    found = view.graph.edges_from([root.id]) if outbound else []
+    if inbound:
+        found += [
+            edge for edge in view.graph.edges_to([root.id]) if not (outbound and edge.source == root.id)
+        ]
+    edges = [edge for edge in found if not rels or edge.rel in rels]
+    others = view.graph.nodes(
+        sorted({edge.target if edge.source == root.id else edge.source for edge in edges})
+    )
+    return Links(view.card(root), edges, view.cards(others.values()), view.provenance)
+
+
+def subgraph(view: View, root: str | None = None, *, hops: int = 2) -> Subgraph:
+    """The whole graph, or what lies within `hops` of `root` in either direction, never through a catalog."""
+    if root is None:
+        nodes = [node for node in view.graph.all_nodes() if node.type != "Edge"]
+        return Subgraph(view.cards(nodes), view.graph.all_edges(), view.provenance)
+    frontier = [resolve(view, root).id]
+    kept: set[ConceptId] = set(frontier)
+    for _ in range(hops):
+        edges = view.graph.edges_from(frontier) + view.graph.edges_to(frontier)
+        reached = view.graph.nodes({end for edge in edges for end in (edge.source, edge.target)} - kept)
+        kept.update(reached)
+        if not (frontier := [node.id for node in reached.values() if node.type != "Catalog"]):
+            break
+    between = [edge for edge in view.graph.edges_from(kept) if edge.target in kept]
+    return Subgraph(view.cards(view.graph.nodes(sorted(kept)).values()), between, view.provenance)

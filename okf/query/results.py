@@ -1,0 +1,67 @@
+"""The pieces that every result is made of, and a result as JSON."""
+
+from typing import Any, Self
+
+from msgspec import Struct, structs
+
+from okf.code.source import Freshness
+from okf.format.model import Edge, Trust
+from okf.format.names import ConceptId
+
+
+class Provenance(Struct, frozen=True):
+    commit: str | None
+    index_version: int
+    engine: str
+    freshness: Freshness
+
+
+class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A concept in brief. `line` is null where the source no longer has the symbol."""
+
+    id: ConceptId
+    type: str
+    title: str
+    description: str
+    trust: Trust
+    code: str | None = None
+    line: int | None = None
+    status: str | None = None
+    stale: bool = False
+
+    @classmethod
+    def of(cls, card: "Card", **more: Any) -> Self:
+        """A card with the further fields of a subclass."""
+        return cls(**{name: getattr(card, name) for name in Card.__struct_fields__}, **more)
+
+    @property
+    def ref(self) -> str:
+        """What to type to name this concept."""
+        return self.code or self.id
+
+    @property
+    def place(self) -> str:
+        """`path:line` for a symbol, the path for a source file, else the id."""
+        path, _, symbol = (self.code or "").partition("::")
+        return f"{path}:{self.line}" if symbol and self.line else path or self.id
+
+
+def to_json(value: object) -> Any:
+    """A result as plain data. An edge's own facts stand beside its ends."""
+    if isinstance(value, Edge):
+        ends = {"from": value.source, "to": value.target, "rel": value.rel, "basis": value.basis}
+        return ends | {key: fact for key, fact in value.facts.items() if key not in ends}
+    if isinstance(value, Struct):
+        names, held = value.__struct_encode_fields__, structs.astuple(value)
+        fields = {name: to_json(field) for name, field in zip(names, held, strict=True)}
+        if value.__struct_config__.omit_defaults:
+            optional = zip(reversed(names), reversed(value.__struct_defaults__), strict=False)
+            for name, default in optional:
+                if fields[name] is default and not (name == "line" and fields.get("code")):
+                    del fields[name]
+        return fields
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_json(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,138 @@
+"""`okf validate`: every finding in a bundle, or in some of its files."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct
+
+from okf.bundle.catalogs import plan_catalogs
+from okf.bundle.parallel import spread
+from okf.format.mentions import Mention
+from okf.format.model import CODE_PRODUCER, Edge, Node
+from okf.format.names import folder_of
+from okf.format.problems import Severity
+from okf.query.findings import Finding, check_file, line_of
+from okf.query.results import Provenance
+from okf.query.view import BundleView
+
+_ORDER = {"error": 0, "warning": 1, "info": 2}
+
+
+class Validation(Struct, frozen=True):
+    """`ok` is false on an error and, if strict, on a warning or an unknown type."""
+
+    ok: bool
+    concepts: int
+    findings: list[Finding]
+    fixed: list[str]
+    provenance: Provenance
+
+
+def validate(view: BundleView, *, strict: bool = False, paths: Collection[str] | None = None) -> Validation:
+    """`paths`, in the bundle, confines the work to those files."""
+    present = sorted(view.listing.paths())
+    chosen = present if paths is None else sorted(set(present).intersection(paths))
+    nodes = (
+        view.files.all_nodes() if paths is None else list(view.files.nodes([p[:-3] for p in chosen]).values())
+    )
+    written = [node for node in nodes if node.generated_by != CODE_PRODUCER]
+    findings = [
+        *_of_files(view, chosen),
+        *_passed_over(view, paths),
+        *_of_edges(view, written),
+        *_of_catalogs(view, None if paths is None else {folder_of(path) for path in paths}),
+    ]
+    findings = sorted(set(findings), key=lambda f: (_ORDER[f.severity], f.path, f.line, f.code, f.message))
+    return Validation(
+        not any(fails(finding, strict) for finding in findings), len(nodes), findings, [], view.provenance
+    )
+
+
+def fails(finding: Finding, strict: bool) -> bool:
+    return finding.severity == "error" or (
+        strict and (finding.severity == "warning" or finding.code == "unknown-type")
+    )
+
+
+def _of_files(view: BundleView, paths: Sequence[str]) -> Iterator[Finding]:
+    checks = spread("Validating", check_file, (view.layout, view.ontology), paths, 250)
+    for path, checked in zip(paths, checks, strict=True):
+        for problem in checked.problems:
+            yield Finding(problem.severity, problem.code, path, problem.line, problem.message)
+        view.files.named({name for mention in checked.mentions for name in mention.target.names})
+        for mention in checked.mentions:
+            for severity, code, message in _of_mention(view, path, mention):
+                yield Finding(
+                    severity, code, path, mention.line or line_of(view.layout, path, mention.field), message
+                )
+
+
+def _of_mention(view: BundleView, path: str, mention: Mention) -> Iterator[tuple[Severity, str, str]]:
+    target = mention.target
+    if mention.rel and not view.ontology.knows_rel(mention.rel):
+        yield "info", "unknown-rel", f"no family knows the rel `{mention.rel}`"
+    if target.escapes:
+        yield "error", "path-escapes", f"{mention.text} leaves the repository"
+        return
+    meant = view.files.meant_by(target.names)
+    if len(meant) > 1:
+        yield (
+            "warning",
+            "ambiguous-link",
+            f"{mention.text} could be {' or '.join(node.id for node in meant[:4])}",
+        )
+    elif meant or not mention.text or not target.names or target.names[0].startswith("federation:"):
+        if not target.names and target.files and not _exists(view, target.files):
+            yield "warning", "broken-link", f"{mention.text} does not exist"
+    elif not _exists(view, target.files) and not _is_unbuilt_code(view, mention):
+        stale = view.files.nodes([path[:-3]])[path[:-3]].generated_by == CODE_PRODUCER and mention.field
+        yield "info" if stale else "warning", "broken-link", f"{mention.text} names no concept and no file"
+
+
+def _exists(view: BundleView, files: Sequence[str]) -> bool:
+    return any(os.path.exists(view.layout.repository / file) for file in files)
+
+
+def _is_unbuilt_code(view: BundleView, mention: Mention) -> bool:
+    """A code layer that is kept out of Git is absent from a new clone, which breaks no link."""
+    code = view.layout.settings.code
+    into_code = mention.target.names[0].startswith(("code:", f"id:{code.dir}/"))
+    return code.local and into_code and not (view.layout.root / code.dir).exists()
+
+
+def _passed_over(view: BundleView, paths: Collection[str] | None) -> Iterator[Finding]:
+    for path, why in view.listing.passed_over.items():
+        if paths is None or path in paths:
+            yield Finding("error", "path-escapes" if "leaves" in why else "unreadable", path, 1, why)
+
+
+def _of_edges(view: BundleView, written: Sequence[Node]) -> Iterator[Finding]:
+    concepts = [node.id for node in written]
+    outbound = [edge for edge in view.files.edges_from(concepts) if edge.rel != "lists"]
+    inbound = [edge for edge in view.files.edges_to(concepts) if edge.rel != "lists"]
+    linked = {edge.source for edge in outbound} | {edge.target for edge in inbound}
+    for node in written:
+        if node.id not in linked and node.type not in ("Catalog", "Edge", "ContextPack"):
+            yield Finding("info", "orphan", node.id + ".md", 1, "nothing but a catalog links to or from it")
+    edges = {edge.key: edge for edge in (*outbound, *inbound)}.values()
+    ends = view.files.nodes({end for edge in edges for end in (edge.source, edge.target)})
+    for edge in edges:
+        yield from _of_edge(view, edge, ends[edge.source], ends[edge.target])
+
+
+def _of_edge(view: BundleView, edge: Edge, source: Node, target: Node) -> Iterator[Finding]:
+    path = f"{edge.facts.get('concept', edge.source)}.md"
+    ends = view.type_of(source), view.type_of(target)
+    if "Catalog" not in (source.type, target.type) and (why := view.ontology.check_ends(edge.rel, *ends)):
+        yield Finding("warning", "illegal-ends", path, 1, why)
+    if "concept" in edge.facts:
+        for fact in view.ontology.required_facts(edge.rel, *ends):
+            if fact not in edge.facts:
+                yield Finding("warning", "missing-fact", path, 1, f"this `{edge.rel}` edge needs `{fact}`")
+
+
+def _of_catalogs(view: BundleView, folders: Collection[str] | None) -> Iterator[Finding]:
+    for path in plan_catalogs(view.listing, view.files.records, folders).changes:
+        yield Finding(
+            "info", "catalog-out-of-date", path, 1, "does not match its folder; `okf sync` updates it"
+        )
