@@ -1,0 +1,113 @@
+"""The Python API: a thin view of the same operations that the command line runs."""
+
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal
+
+from okf.bundle.layout import Layout, find_layout, layout_at
+from okf.query.impact import DEPTH, LIMIT, Basis, Impact, impact
+from okf.query.lookup import Links, Shown, Subgraph, links, show, subgraph
+from okf.query.pack import Pack, pack
+from okf.query.results import to_json
+from okf.query.search import SearchResult, search
+from okf.query.status import Status, status
+from okf.query.validate import Validation, validate
+from okf.query.view import BundleView, ReadOptions, open_view
+from okf.write.fix import validate_and_fix
+from okf.write.init import set_up
+from okf.write.sync import SyncReport, sync
+
+__all__ = ["Bundle", "init", "open", "to_json"]
+
+PathLike = str | os.PathLike[str]
+
+
+class Bundle:
+    """A bundle on disk. It holds nothing open, and each call sees the files as they are then."""
+
+    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+        self._layout = layout
+        self._options = options
+
+    def __repr__(self) -> str:
+        return f"okf.open({str(self.root)!r})"
+
+    @property
+    def root(self) -> Path:
+        return self._layout.root
+
+    def sync(self, *, check: bool = False) -> SyncReport:
+        return sync(self._layout, check=check)
+
+    def status(self) -> Status:
+        return status(self._layout, self._options)
+
+    def search(
+        self, text: str, *, type: str | Sequence[str] = (), tag: str | Sequence[str] = (), limit: int = 20
+    ) -> SearchResult:
+        with self._view() as view:
+            return search(view, text, types=_several(type), tags=_several(tag), limit=limit)
+
+    def show(self, ref: str) -> Shown:
+        with self._view() as view:
+            return show(view, ref)
+
+    def links(
+        self, ref: str, *, inbound: bool = True, outbound: bool = True, rel: str | Sequence[str] = ()
+    ) -> Links:
+        with self._view() as view:
+            return links(view, ref, inbound=inbound, outbound=outbound, rels=_several(rel))
+
+    def pack(
+        self,
+        ref: str,
+        *,
+        hops: int | None = None,
+        max_nodes: int | None = None,
+        max_tokens: int | None = None,
+        tiny: bool = False,
+    ) -> Pack:
+        with self._view() as view:
+            return pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=max_tokens, tiny=tiny)
+
+    def impact(self, *refs: str, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all") -> Impact:
+        with self._view() as view:
+            return impact(view, refs, depth=depth, limit=limit, basis=basis)
+
+    def validate(self, *, strict: bool = False, fix: bool = False) -> Validation:
+        if fix:
+            return validate_and_fix(self._layout, self._options, strict=strict)
+        with self._view() as view:
+            return validate(view, strict=strict)
+
+    def export(self, root: str | None = None, *, hops: int = 2) -> Subgraph:
+        with self._view() as view:
+            return subgraph(view, root, hops=hops)
+
+    def _view(self) -> AbstractContextManager[BundleView]:
+        return open_view(self._layout, self._options)
+
+
+def open(
+    path: PathLike | None = None,
+    *,
+    engine: Literal["auto", "index", "rg", "scan", "fts"] | None = None,
+    require_fresh: bool = False,
+    only: str | Sequence[str] = (),
+) -> Bundle:
+    """Open a bundle or the repository that has one. Without a path, find it as the command line does."""
+    layout = find_layout() if path is None else layout_at(Path(path))
+    return Bundle(layout, ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only)))
+
+
+def init(repository: PathLike = ".", *, local_code: bool = False) -> Bundle:
+    """Do what `okf init` does, and open the bundle."""
+    bundle = Bundle(set_up(Path(repository), local_code=local_code), ReadOptions())
+    bundle.sync()
+    return bundle
+
+
+def _several(values: str | Sequence[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)

@@ -1,0 +1,1 @@
+"""Argument parsing and rendering only. A module per group of commands."""

@@ -1,0 +1,95 @@
+"""What a command is, and the flags and helpers that commands share."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from okf.bundle.layout import Layout, find_layout
+from okf.cli.terminal import plural, warn
+from okf.errors import InputError
+from okf.query.view import BundleView, ReadOptions, View, open_view
+
+
+class Reply(NamedTuple):
+    """`result` is printed with `--json`, and the lines of `text` without it."""
+
+    result: Any
+    text: Iterable[str]
+    status: int = 0
+
+
+class Command(NamedTuple):
+    run: Callable[[Namespace], Reply]
+    configure: Callable[[ArgumentParser], None]
+    result: Any  # the type of `Reply.result`, from which its schema is made; None if it prints no JSON
+    example: str
+    summary: str = ""  # for a subcommand; a command has its own in the table
+
+
+# A command such as `session` is a mapping of its subcommands.
+Entry = Command | Mapping[str, Command]
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < minimum:
+            raise ArgumentTypeError(f"expected a whole number from {minimum} up, not {text!r}")
+        return int(text)
+
+    return whole_number
+
+
+def add_read_flags(parser: ArgumentParser, *, fts: bool = False) -> None:
+    engines = ("auto", "index", "rg", "scan", *["fts"] * fts)
+    parser.add_argument(
+        "--engine", choices=engines, help="how to find candidates" + "; fts ranks by bm25" * fts
+    )
+    parser.add_argument(
+        "--require-fresh", action="store_true", help="refuse unless the code layer is current"
+    )
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="GLOB", help="confine the answer to paths"
+    )
+
+
+def read_options(args: Namespace) -> ReadOptions:
+    return ReadOptions(engine=args.engine, require_fresh=args.require_fresh, only=tuple(args.only))
+
+
+def layout_of(args: Namespace) -> Layout:
+    layout = find_layout(args.bundle)
+    for warning in layout.config.warnings:
+        warn(warning)
+    return layout
+
+
+@contextmanager
+def reading_bundle(args: Namespace) -> Iterator[BundleView]:
+    """The bundle on disk, for a command with the read flags. Warns of what the answer may lack."""
+    with open_view(layout_of(args), read_options(args)) as view:
+        yield view
+        if view.freshness == "stale":
+            warn("the code layer is stale, so this answer may miss recent edits. Run `okf sync`")
+        if unreadable := view.unreadable():
+            warn(f"{plural(len(unreadable), 'file')} cannot be read ({min(unreadable)}). Run `okf validate`")
+
+
+@contextmanager
+def reading(args: Namespace) -> Iterator[View]:
+    """Whatever graph the flags name, for a command that needs no more than a `View`."""
+    with reading_bundle(args) as view:
+        yield view
+
+
+def read_text(name: str) -> str:
+    """A file argument, where `-` is stdin."""
+    data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            "not-utf8", f"{name}: not UTF-8 text (byte {error.start}). Save it as UTF-8"
+        ) from None

@@ -1,0 +1,97 @@
+"""`search`, `show` and `links`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.cli.terminal import card_text, inert, paint, plural
+from okf.format.markdown import BEGIN, END
+from okf.format.yaml_text import dump_fields
+from okf.query.briefing import describe_rel
+from okf.query.lookup import Links, Shown, links, show
+from okf.query.search import SearchResult, search
+
+REF_HELP = "a concept id, a source path, path::Name, path:LINE, a dotted name or a title"
+_IN_HEADING = ("type", "title", "code", "links", "generated")
+
+
+def _search_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", metavar="TEXT", help="terms that must all occur")
+    parser.add_argument("--type", action="append", default=[], help="only concepts of this type")
+    parser.add_argument("--tag", action="append", default=[], help="only concepts with this tag")
+    parser.add_argument("--limit", type=at_least(0), default=20, metavar="N", help="default: 20")
+    add_read_flags(parser, fts=True)
+
+
+def _search(args: Namespace) -> Reply:
+    with reading(args) as view:
+        result = search(view, " ".join(args.text), types=args.type, tags=args.tag, limit=args.limit)
+    return Reply(result, search_text(result))
+
+
+def search_text(result: SearchResult) -> Iterator[str]:
+    for hit in result.results:
+        yield card_text(hit)
+        if said := hit.description if hit.code and hit.description else hit.snippet:
+            yield f"    {said}"
+    if len(result.results) < result.total:
+        yield f"The best {len(result.results)} of {result.total:,} matches. --limit shows more."
+    elif not result.total:
+        yield "No concept holds all of those terms. Source bodies are not searched."
+
+
+def _show_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
+    add_read_flags(parser)
+
+
+def _show(args: Namespace) -> Reply:
+    with reading(args) as view:
+        result = show(view, args.ref)
+    return Reply(result, show_text(result))
+
+
+def show_text(result: Shown) -> Iterator[str]:
+    yield card_text(result)
+    hidden = _IN_HEADING if result.code else _IN_HEADING[:2]
+    fields = {key: value for key, value in result.frontmatter.items() if key not in hidden}
+    yield paint(inert(dump_fields({"file": result.id + ".md", "trust": result.trust, **fields})), "dim")
+    yield "\n" + inert(result.body.replace(BEGIN + "\n", "").replace(END + "\n", "").strip("\n"))
+
+
+def _links_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
+    parser.add_argument("--in", dest="inbound", action="store_true", help="only edges that lead to it")
+    parser.add_argument("--out", dest="outbound", action="store_true", help="only edges that leave it")
+    parser.add_argument("--rel", action="append", default=[], help="only edges with this rel")
+    add_read_flags(parser)
+
+
+def _links(args: Namespace) -> Reply:
+    both = args.inbound == args.outbound
+    with reading(args) as view:
+        result = links(
+            view, args.ref, inbound=both or args.inbound, outbound=both or args.outbound, rels=args.rel
+        )
+    return Reply(result, links_text(result))
+
+
+def links_text(result: Links) -> Iterator[str]:
+    yield card_text(result.root)
+    cards = {card.id: card for card in result.nodes}
+    outbound = [(edge, edge.target) for edge in result.edges if edge.source == result.root.id]
+    inbound = [(edge, edge.source) for edge in result.edges if edge.source != result.root.id]
+    for title, edges in (("Out", outbound), ("In", inbound)):
+        if edges:
+            yield f"{title}: {plural(len(edges), 'edge')}"
+        for edge, other in sorted(edges, key=lambda pair: pair[0].rel):
+            yield f"  {inert(describe_rel(edge)):<12} {card_text(cards[other])}"
+    if not result.edges:
+        yield "No such edges."
+
+
+COMMANDS = {
+    "search": Command(_search, _search_flags, SearchResult, "okf search rate limit --type DecisionRecord"),
+    "show": Command(_show, _show_flags, Shown, "okf show src/shop/cart.py:42"),
+    "links": Command(_links, _links_flags, Links, "okf links Cart.checkout --in --rel calls"),
+}

@@ -1,0 +1,97 @@
+"""`init` and `sync`."""
+
+import os
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from okf.bundle.layout import Layout
+from okf.bundle.reconcile import Skipped
+from okf.cli.command import Command, Reply, layout_of
+from okf.cli.terminal import inert, paint, plural
+from okf.query.view import open_view
+from okf.write.sync import SyncReport, sync
+
+_SHOWN = 8
+
+
+def _init_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "repository", nargs="?", type=Path, metavar="REPO", help="default: the one you are in"
+    )
+    parser.add_argument("--local-code", action="store_true", help="keep the code layer out of Git")
+
+
+def _init(args: Namespace) -> Reply:
+    from okf.write.init import set_up
+
+    layout = set_up(
+        args.repository, bundle=Path(args.bundle) if args.bundle else None, local_code=args.local_code
+    )
+    report = sync(layout)
+    return Reply(report, _welcome(layout, report))
+
+
+def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
+    from okf.query.overview import overview
+
+    with open_view(layout) as view:
+        files, size, example = overview(view)
+    yield from sync_text(report, check=False, paths=False)
+    amount = f"{size / 1e6:.1f} MB" if size > 1e6 else f"{size / 1e3:.0f} kB"
+    yield f"{os.path.relpath(layout.root)}/ holds {plural(files, 'concept')} in {amount} of Markdown."
+    kept = " (Git ignores its code layer)" if layout.settings.code.local else ""
+    yield f"Commit it{kept} with okf.toml, and run `okf sync` when the source has changed."
+    if example:
+        yield "\nTry:"
+        if not Path.cwd().resolve().is_relative_to(layout.repository):
+            yield f"  cd {shlex.quote(os.path.relpath(layout.repository))}"
+        yield "  " + paint(f"okf pack {shlex.quote(example)}", "bold")
+        yield "  " + paint(f"okf impact {shlex.quote(example)}", "bold")
+
+
+def _sync_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing, and exit 1 if anything would change"
+    )
+
+
+def _sync(args: Namespace) -> Reply:
+    report = sync(layout_of(args), check=args.check)
+    return Reply(report, sync_text(report, check=args.check), int(args.check and bool(report.paths)))
+
+
+def sync_text(report: SyncReport, *, check: bool, paths: bool = True) -> Iterator[str]:
+    changed, written = report.written + report.removed, plural(report.written, "concept")
+    parsed = f"Parsed {plural(report.files.parsed, 'file')}. " if report.files.parsed else ""
+    if not changed:
+        yield f"{parsed}Up to date: {plural(report.unchanged, 'concept')} unchanged."
+    elif check:
+        yield f"Out of date: `okf sync` would write {written} and remove {report.removed:,}."
+    else:
+        rest = f", removed {report.removed:,}, left {report.unchanged:,} unchanged"
+        yield f"{parsed}Wrote {written}{rest * bool(report.removed or report.unchanged)}."
+    if paths:
+        yield from (f"  {inert(path)}" for path in report.paths[:_SHOWN])
+        if changed > _SHOWN:
+            yield f"  and {changed - _SHOWN:,} more"
+    yield from _skipped_text(report.files.skipped)
+
+
+def _skipped_text(skipped: Sequence[Skipped]) -> Iterator[str]:
+    if not skipped:
+        return
+    by_reason: dict[str, list[str]] = {}
+    for file in skipped:
+        by_reason.setdefault(file.reason, []).append(file.path)
+    yield f"Skipped, in whole or in part: {plural(len(skipped), 'file')} (--json lists each)"
+    for reason, paths in list(by_reason.items())[: 2 * _SHOWN]:
+        more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
+        yield inert(f"  {paths[0]}{more}: {reason}")
+
+
+COMMANDS = {
+    "init": Command(_init, _init_flags, SyncReport, "okf init ~/src/shop"),
+    "sync": Command(_sync, _sync_flags, SyncReport, "okf sync --check"),
+}

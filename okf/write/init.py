@@ -1,0 +1,87 @@
+"""`okf init`: give a repository a config and a bundle, or adopt the one that it has, then sync."""
+
+import os
+from pathlib import Path
+
+from okf.bundle.cache import write_lock
+from okf.bundle.files import apply_changes, read_if_present, write_atomically
+from okf.bundle.layout import USUAL_FOLDERS, Layout, checkout_around, configured, nearest_config
+from okf.bundle.settings import CONFIG_NAME, FORMAT
+from okf.errors import InputError
+from okf.format.draft import dressed_like, plain_text
+from okf.format.model import CODE_PRODUCER
+
+_CODE_FOLDERS = ("code", "source", "source-code")
+
+
+def set_up(repository: Path | None = None, *, bundle: Path | None = None, local_code: bool = False) -> Layout:
+    """Write whatever is missing of okf.toml, the bundle's folder and its Git files."""
+    start = (repository or Path.cwd()).resolve()
+    if not start.is_dir():
+        raise InputError("no-repository", f"{repository} is not a folder")
+    if repository is None:
+        known = nearest_config(start)
+        start = known.parent if known else checkout_around(start) or start
+    file = start / CONFIG_NAME
+    if not os.path.lexists(file):
+        write_atomically(file, _new_config(start, bundle, local_code))
+    layout = configured(file)
+    if bundle and bundle.resolve() != layout.root:
+        raise InputError(
+            "bad-config", f"{file} already names the bundle {layout.root}. Edit it to name another"
+        )
+    if local_code and not layout.settings.code.local:
+        _set_local(file)
+        layout = configured(file)
+    layout.root.mkdir(parents=True, exist_ok=True)
+    if layout.has_code:
+        _add_git_files(layout)
+    return layout
+
+
+def _new_config(repository: Path, bundle: Path | None, local_code: bool) -> bytes:
+    import tomlkit
+
+    usual = next((name for name in USUAL_FOLDERS if (repository / name).is_dir()), USUAL_FOLDERS[0])
+    root = (bundle or repository / usual).resolve()
+    if not root.is_relative_to(repository):
+        raise InputError("bad-config", f"the bundle {root} must lie in the repository {repository}")
+    if root != repository and any(root.rglob("__init__.py")):
+        raise InputError(
+            "bad-config", f"{root} holds source code. Name another folder: okf init --bundle .okf"
+        )
+    config: dict[str, object] = {"bundle": root.relative_to(repository).as_posix(), "format": FORMAT}
+    folder = next((name for name in _CODE_FOLDERS if not _holds_other_files(root / name)), "okf-code")
+    if code := ({"dir": folder} if folder != "code" else {}) | ({"local": True} if local_code else {}):
+        config["code"] = code
+    return tomlkit.dumps(config).encode()
+
+
+def _holds_other_files(folder: Path) -> bool:
+    """Whether a folder is in use for something other than a code layer."""
+    if (folder / ".generator").exists():
+        return False
+    files = [file for file in folder.rglob("*") if file.is_file() and file.name != "index.md"]
+    return bool(files) and not any(CODE_PRODUCER.encode() in file.read_bytes() for file in files[:20])
+
+
+def _set_local(file: Path) -> None:
+    import tomlkit
+
+    old = file.read_bytes()
+    config = tomlkit.parse(plain_text(old).decode())
+    config.setdefault("code", tomlkit.table())["local"] = True
+    write_atomically(file, dressed_like(old, tomlkit.dumps(config).encode()))
+
+
+def _add_git_files(layout: Layout) -> None:
+    code = layout.settings.code
+    wanted = {".gitattributes": f"{code.dir}/** linguist-generated=true", ".ignore": f"/{code.dir}/"}
+    if code.local:
+        wanted[".gitignore"] = f"/{code.dir}/"
+    with write_lock(layout):
+        for name, line in wanted.items():
+            old = read_if_present(layout, name) or b""
+            lines = plain_text(old).splitlines()
+            if line.encode() not in lines:
+                apply_changes(layout, {name: dressed_like(old, b"\n".join([*lines, line.encode(), b""]))})

@@ -1,0 +1,93 @@
+"""`okf sync`: bring generated concepts and catalogs in line with what they are made from."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing, nullcontext
+
+from msgspec import Struct
+
+from okf.bundle.cache import transaction, write_lock
+from okf.bundle.catalogs import plan_catalogs
+from okf.bundle.files import apply_changes
+from okf.bundle.layout import Layout
+from okf.bundle.reconcile import Outcome, Plan, Skipped
+from okf.bundle.walk import Listing
+from okf.code.analysis import Analysis
+from okf.code.drafts import GENERATOR
+from okf.code.layer import Layer, generator_file, recorded_generator, refuse_newer_layer
+from okf.code.source import Source
+from okf.code.survey import Survey, survey
+from okf.errors import RefusedError
+from okf.read.files import FileGraph
+from okf.read.ladder import Ladder
+
+MAX_PATHS = 200
+
+# Any other producer: it runs after the code layer, and plans its changes from the bundle as it then is.
+Producer = Callable[[Survey], Plan]
+
+
+class Files(Struct, frozen=True):
+    """`parsed` counts the files that this run had to parse."""
+
+    parsed: int
+    skipped: list[Skipped]
+
+
+class SyncReport(Struct, frozen=True):
+    """With `check`, what would be written and removed. `paths` are relative to the bundle."""
+
+    written: int
+    removed: int
+    unchanged: int
+    paths: list[str]
+    files: Files
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "SyncReport":
+        files = Files(outcome.parsed, sorted(outcome.skipped))
+        paths = sorted(outcome.paths)[:MAX_PATHS]
+        return cls(len(outcome.written), len(outcome.removed), outcome.unchanged, paths, files)
+
+
+def sync(layout: Layout, *, check: bool = False, producers: Sequence[Producer] = ()) -> SyncReport:
+    with nullcontext() if check else write_lock(layout):
+        seen = survey(layout)
+        outcome = _sync_code(seen, write=not check) if layout.has_code else Outcome()
+        for produce in producers:
+            outcome.add(carry_out(seen.listing, produce(seen), write=not check))
+        outcome.add(sync_catalogs(seen.listing, write=not check))
+    return SyncReport.of(outcome)
+
+
+def sync_catalogs(listing: Listing, folders: Collection[str] | None = None, *, write: bool = True) -> Outcome:
+    """Regenerate all catalogs, or those of `folders` and above. A writer holds the write lock."""
+    with closing(Ladder(listing)) as ladder:
+        plan = plan_catalogs(listing, FileGraph(listing.layout, ladder).records, folders)
+    return carry_out(listing, plan, write=write)
+
+
+def carry_out(listing: Listing, plan: Plan, *, write: bool) -> Outcome:
+    if write:
+        apply_changes(listing.layout, plan.changes)
+        listing.refresh(plan.changes)
+    return Outcome.of(plan, listing.layout)
+
+
+def _sync_code(seen: Survey, *, write: bool) -> Outcome:
+    layout, tree = seen.listing.layout, seen.tree()
+    refuse_newer_layer(layout)
+    if tree.unmerged:
+        message = "source files are unmerged. Resolve them and `git add` them, then sync:"
+        raise RefusedError("unmerged", message, tree.unmerged[:20])
+
+    def compare(analysis: Analysis) -> Outcome:
+        with transaction(analysis.db):
+            outcome = Layer(analysis, seen.listing).compare(write=write)
+        outcome.parsed = analysis.parsed
+        outcome.skipped += [Skipped(*file) for file in (tree.skipped | analysis.problems()).items()]
+        return outcome
+
+    if write and recorded_generator(layout) != GENERATOR:
+        apply_changes(layout, {generator_file(layout): b"%d\n" % GENERATOR})
+    with closing(Source(seen)) as source:
+        return source.with_analysis(compare)
