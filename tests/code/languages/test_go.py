@@ -235,3 +235,11 @@ def test_constants_types_and_function_values_are_references_but_field_keys_are_n
 def test_a_method_chosen_by_name_is_a_gap():
     source = 'package a\nimport "reflect"\nfunc f(v any) {\n reflect.ValueOf(v).MethodByName("Run") }'
     assert resolve_all(extract_all({"a.go": source}))["a.go"].gaps == (Gap("dynamic-lookup", 4, "Run"),)
+
+
+def test_a_call_through_an_unnamed_interface_is_a_gap_not_a_guess():
+    source = (
+        "package a\ntype T int\nfunc (T) ShutDown()\nfunc f(v any) { v.(interface{ ShutDown() }).ShutDown() }"
+    )
+    resolution = resolve_all(extract_all({"a.go": source}))["a.go"]
+    assert (resolution.dependencies, resolution.gaps) == ((), (Gap("unresolved-call", 4, "ShutDown"),))

@@ -192,3 +192,27 @@ def test_reflection_is_a_gap():
         Gap("dynamic-lookup", 1, "", "a/Tax.java::Tax"),
         Gap("dynamic-import", 2),
     )
+
+
+def test_an_array_suits_a_variadic_parameter():
+    source = (
+        "class A implements Cloneable { void add(int at, A... more) {} void f(A[] all) { add(0, all); } }"
+    )
+    assert targets({"A.java": source}, "A.java::A.f") == {"A.java::A.add"}
+
+
+def test_a_returned_lambda_takes_the_parameter_types_of_its_interface():
+    sources = in_cart(
+        "interface Auth { void on(In in); class In { void url() {} } } Auth f() { return i -> i.url(); }"
+    )
+    assert targets(sources, "Cart.java::Cart.f") == {"Cart.java::Cart.Auth.In.url"}
+
+
+def test_a_projects_override_of_a_collections_method_is_what_is_called():
+    source = 'class M extends HashMap<String, M> { M get(Object key) {} void f(M m) { m.get(""); } }'
+    assert targets({"M.java": source}, "M.java::M.f") == {"M.java::M.get"}
+
+
+def test_the_code_around_an_anonymous_class_refers_to_what_that_overrides():
+    sources = in_cart("void f() { new Tax() { public int add(int n) { return 0; } }; }")
+    assert targets(sources, "Cart.java::Cart.f", "references") == {"a/Tax.java::Tax.add"}

@@ -211,3 +211,23 @@ def test_a_broken_manifest_names_its_line_and_leaves_the_crate_readable():
     sources = {**in_lib("fn f() { tax::help() }"), "Cargo.toml": "[package]\nname =\n"}
     assert extract_all(sources)["Cargo.toml"].error_line == 2
     assert targets(sources, "src/lib.rs::f") == {"src/tax.rs::help"}
+
+
+def test_a_macro_of_another_crate_is_not_its_namesake_here():
+    sources = in_lib(
+        "mod m; use log::warn; fn f() { log::debug!(); warn!(); matches!(1, 1); }",
+        m="macro_rules! debug { () => {} } macro_rules! warn { () => {} } macro_rules! matches { () => {} }",
+    )
+    assert targets(sources, "src/lib.rs::f") == set()
+
+
+def test_a_call_through_a_traits_path_reaches_the_impl_of_its_receiver():
+    sources = in_lib(
+        "trait R { fn r(&self); } impl R for Table { fn r(&self) {} } fn f(t: Table) { R::r(&t) }"
+    )
+    assert targets(sources, "src/lib.rs::f") == {"src/lib.rs::Table.r"}
+
+
+def test_a_conversion_is_a_gap_for_the_function_behind_it():
+    resolution = resolve_all(extract_all(in_lib("fn f(t: Table) -> String { t.into() }")))["src/lib.rs"]
+    assert resolution.gaps == (Gap("unresolved-call", 2, "from"),)

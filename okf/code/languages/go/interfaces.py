@@ -56,13 +56,16 @@ def _asking(world: World, method: Entity) -> Sequence[Entity]:
     """The interfaces that a method may serve: they have one of its name and signature, and can see it."""
 
     def find() -> Iterator[Entity]:
-        key = keys.interface_key(method.declaration)
         is_exported = simple(method.declaration.name)[:1].isupper()
-        for path in world.project.providers(key):
-            if dirname(path) == dirname(method.path) or (is_exported and not path.endswith("_test.go")):
-                for asked in _index(world, path).get(key, ()):
-                    if _is_same_signature(world, Found(method), Found(asked)):
-                        yield from world.declared(path, outer(asked.declaration.name))
+        for key in keys.interface_keys(method.declaration):
+            for path in world.project.providers(key):
+                if dirname(path) == dirname(method.path) or (is_exported and not path.endswith("_test.go")):
+                    asked = (
+                        one
+                        for one in _index(world, path)[key]
+                        if _is_same_signature(world, Found(method), Found(one))
+                    )
+                    yield from (e for one in asked for e in world.declared(path, outer(one.declaration.name)))
 
     return world.remember(("asking", method), lambda: tuple(find()), ())
 

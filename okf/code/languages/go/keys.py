@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from okf.code.languages.typed.forms import TUPLE, Declaration, outer, simple
+from okf.code.languages.typed.forms import Declaration, TypeRef, outer, simple
 
 PACKAGE = "package"  # among a file's declarations, its package clause
+_VARIABLE = "*"
 
 
 def name_key(package: str, name: str) -> str:
@@ -22,10 +23,16 @@ def methods_key(package: str, type: str) -> str:
     return f"go-methods:{package}:{type}"
 
 
-def interface_key(method: Declaration) -> str:
-    """Of a file with an interface that asks for a method of this name and shape."""
-    results = len(method.type.args) if method.type.path == (TUPLE,) else 1
-    return f"go-interface:{simple(method.name)}/{len(method.parameters)}/{results}"
+def interface_keys(method: Declaration) -> tuple[str, str]:
+    """Of a file whose interface asks for such a method: outright, and in terms of its type parameters."""
+    name, types = simple(method.name), (method.type, *method.parameters)
+    return f"go-interface:{name}({','.join(map(_spelling, types))})", f"go-interface:{name}/{len(types)}"
+
+
+def _spelling(type: TypeRef) -> str:
+    """A type's last names, which are the same in whichever package it is written."""
+    name = _VARIABLE if type.form == "variable" else "".join(type.path[-1:])
+    return f"{name}[{','.join(map(_spelling, type.args))}]" if type.args else name
 
 
 def method_keys(package: str, declaration: Declaration) -> Iterator[str]:
@@ -33,4 +40,5 @@ def method_keys(package: str, declaration: Declaration) -> Iterator[str]:
     if declaration.receiver.path:
         yield methods_key(package, outer(declaration.name))
     elif declaration.kind == "function" and outer(declaration.name):
-        yield interface_key(declaration)
+        exact, generic = interface_keys(declaration)
+        yield generic if _VARIABLE in exact else exact

@@ -52,8 +52,10 @@ def _composite(node: Node, inner: Callable[[Node | None], TypeRef]) -> TypeRef:
         case "channel_type":
             return TypeRef(("chan",), (inner(field(node, "value")),) * 2)
         case "interface_type":
+            return TypeRef((BOUNDS,), tuple(map(inner, parts(node))))
+        case "method_elem":
             return TypeRef(
-                (BOUNDS,), tuple(inner(child) for child in parts(node) if child.type == "type_elem")
+                (FIELD, text(field(node, "name"))), (TypeRef((FUNCTION,), (inner(field(node, "result")),)),)
             )
         case "struct_type":
             return _unnamed_struct(node, inner)

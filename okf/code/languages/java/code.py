@@ -36,6 +36,7 @@ from okf.code.languages.typed.reader import (
     skip,
 )
 
+RESULT = "return"  # the variable that has the type which the method at hand returns
 _REFLECTIVE = frozenset(("getMethod", "getDeclaredMethod", "getField", "getDeclaredField"))
 _COMPARISONS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
 _BOOLEAN = TypeRef(("Boolean",))
@@ -110,6 +111,7 @@ def _delegation(reader: Reader, node: Node) -> Walk:
 def _lambda(reader: Reader, node: Node) -> Walk:
     expected, listed = reader.take_expected(), field(node, "parameters")
     with reader.block():
+        reader.bind(RESULT, NOTHING)
         if listed and listed.type == "formal_parameters":
             bind_parameters(reader, listed)
         elif listed:
@@ -122,6 +124,11 @@ def initialiser(reader: Reader, type: int, value: Node | None) -> Walk:
     if value and value.type == "lambda_expression":
         reader.expected = lambda position: reader.step(Parameter(type, (), 0, 0, position))
     return (yield value)
+
+
+def _return(reader: Reader, node: Node) -> Walk:
+    result = reader.variable(RESULT)
+    return initialiser(reader, NOTHING if result is None else result, part(node))
 
 
 def _variables(reader: Reader, node: Node) -> Walk:
@@ -251,6 +258,7 @@ RULES: dict[str, Rule] = {
     "method_reference": _method_reference,
     "explicit_constructor_invocation": _delegation,
     "lambda_expression": _lambda,
+    "return_statement": _return,
     "enhanced_for_statement": _for_each,
     "catch_formal_parameter": _caught,
     "instanceof_expression": _instanceof,

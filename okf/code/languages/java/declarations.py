@@ -91,7 +91,7 @@ def _type(reader: JavaReader, node: Node) -> Walk:
         for base in bases:
             reader.typed(base)
         reader.scope = qualified
-        function = _function_type(reader, body) if is_interface else UNKNOWN
+        function = _function_type(reader, text(name), body) if is_interface else UNKNOWN
         own = Declaration(
             qualified, "interface" if is_interface else "type", symbol, outside, function, generics, bases
         )
@@ -115,13 +115,19 @@ def _bases(reader: JavaReader, node: Node) -> tuple[TypeRef, ...]:
     return (type_of(reader, part(field(node, "superclass"))), *interfaces)
 
 
-def _function_type(reader: JavaReader, body: Node | None) -> TypeRef:
+def _function_type(reader: JavaReader, interface: str, body: Node | None) -> TypeRef:
     """What a lambda must look like to implement an interface of one abstract method."""
     methods = [m for m in parts(body) if m.type == "method_declaration" and not field(m, "body")]
     if len(methods) != 1:
         return UNKNOWN
     types = (type for _, type, _ in parameters(reader, field(methods[0], "parameters")))
-    return TypeRef((FUNCTION,), (type_of(reader, field(methods[0], "type")), *types))
+    nested = {text(field(member, "name")) for member in parts(body) if field(member, "body")}
+
+    def from_outside(type: TypeRef) -> TypeRef:
+        path = (interface, *type.path) if nested.intersection(type.path[:1]) else type.path
+        return TypeRef(path, tuple(map(from_outside, type.args)), type.form)
+
+    return from_outside(TypeRef((FUNCTION,), (type_of(reader, field(methods[0], "type")), *types)))
 
 
 def _components(reader: JavaReader, record: Declaration, listed: Node | None) -> None:
@@ -198,7 +204,7 @@ def _method(reader: JavaReader, node: Node) -> Walk:
         for annotated in (node, *parts(listed)):
             yield child_of(annotated, "modifiers")
         bind_parameters(reader, listed)
-        reader.typed(declaration.type)
+        reader.bind(code.RESULT, reader.typed(declaration.type))
         yield child_of(node, "throws")
         if is_constructor and not child_of(body, "explicit_constructor_invocation"):
             _construct_base(reader)

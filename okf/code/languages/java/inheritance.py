@@ -70,12 +70,7 @@ def overrides(world: World, found: Found, base: Found) -> bool:
     """Whether two methods take the same parameters, once type arguments are put in and erased."""
     if len(found.entity.declaration.parameters) != len(base.entity.declaration.parameters):
         return False
-    return all(map(_erases_alike, _parameters(world, found), _parameters(world, base)))
-
-
-def _parameters(world: World, found: Found) -> list[Value]:
-    bindings = world.bindings(found)
-    return [world.written(found.entity, ref, bindings) for ref in found.entity.declaration.parameters]
+    return all(map(_erases_alike, world.parameters(found), world.parameters(base)))
 
 
 def _erases_alike(one: Value, other: Value) -> bool:

@@ -1,6 +1,7 @@
 """As much of Java's own library as carries a project's types through it, in Java.
 
 Types are known by their last names. Each method here only gives a result and types a lambda's parameters.
+Those of `Unnamed` are just so common in libraries that they are never guessed to be the project's.
 """
 
 _TYPES = """
@@ -18,7 +19,8 @@ class Collection<E> extends Iterable<E> { Stream<E> stream(); Stream<E> parallel
   boolean removeIf(Predicate<E> p); boolean isEmpty(); boolean addAll(); E[] toArray(); E getFirst();
   E getLast(); E removeFirst(); E removeLast(); }
 class List<E> extends Collection<E> { E get(int i); E remove(int i); E set(int i, E e);
-  void sort(Comparator<E> c); List<E> subList(int from, int to); ListIterator<E> listIterator();
+  void sort(Comparator<E> c);
+  void replaceAll(Consumer<E> f); List<E> subList(int from, int to); ListIterator<E> listIterator();
   int indexOf(E e); static <T> List<T> of(T... e); static <T> List<T> copyOf(Collection<T> c); }
 class Set<E> extends Collection<E> { E first(); E last(); static <T> Set<T> of(T... e); }
 class Queue<E> extends Collection<E> { E peek(); E poll(); E remove(); E element(); E take(); E pop();
@@ -29,6 +31,11 @@ class Map<K, V> { V get(K k); V getOrDefault(K k, V v); V put(K k, V v); V putIf
   boolean containsKey(K k); V merge(K k, V v, BiFunction<V, V, V> f); void forEach(BiConsumer<K, V> c);
   Set<K> keySet(); Collection<V> values(); Set<Entry<K, V>> entrySet(); }
 class Entry<K, V> { K getKey(); V getValue(); }
+class Unnamed { void getName(); void getMessage(); void getType(); void getId(); void getPath();
+  void charAt(); void toUpperCase(); void getParent(); void isArray(); void newBuilder();
+  void startsWith(); void endsWith(); void toLowerCase(); void getBytes(); void compareTo(); void getTime();
+  void isEqualTo(); void isNull(); void isNotNull(); void isTrue(); void isFalse(); void hasSize();
+  void intValue(); void longValue(); void getCause(); void getString(); void getInt(); void setValue(); }
 class Optional<T> { T get(); T orElse(T t); T orElseGet(Supplier<T> s); T orElseThrow(); boolean isPresent();
   Optional<T> filter(Predicate<T> p); <R> Optional<R> map(Function<T, R> f); <R> R flatMap(Function<T, R> f);
   void ifPresent(Consumer<T> c); void ifPresentOrElse(Consumer<T> c, Object r); Stream<T> stream();

@@ -2,9 +2,11 @@
 
 from tree_sitter import Node
 
+from okf.code.facts import Gap
 from okf.code.languages.rust.paths import path
 from okf.code.languages.rust.patterns import bind
 from okf.code.languages.rust.types import KINDS, SLICE, name_of, type_of
+from okf.code.languages.syntax import text
 from okf.code.languages.typed.forms import (
     FUNCTION,
     NOTHING,
@@ -30,6 +32,7 @@ from okf.code.languages.typed.reader import (
     skip,
 )
 
+_CONVERSIONS = {"into": "from", "try_into": "try_from", "parse": "from_str", "Default::default": "default"}
 _PATHS = ("identifier", "scoped_identifier", "self")
 
 
@@ -108,8 +111,20 @@ def _function(reader: Reader, node: Node | None, role: Role = "value") -> Walk:
 
 def _call(reader: Reader, node: Node) -> Walk:
     arguments = field(node, "arguments")
-    callee = yield _function(reader, field(node, "function"), "call")
+    callee = yield _function(reader, function := field(node, "function"), "call")
+    _note_conversion(
+        reader, field(function, "function") if function and function.type == "generic_function" else function
+    )
     return (yield reader.call(callee, arguments, arguments or node))
+
+
+def _note_conversion(reader: Reader, function: Node | None) -> None:
+    """The `impl` that these calls reach is chosen by the type that is wanted of them, which is not known."""
+    name = field(function, "field") or (
+        function if function and function.type == "scoped_identifier" else None
+    )
+    if name and (reached := _CONVERSIONS.get(text(name))):
+        reader.gaps.append(Gap("unresolved-call", reader.line(name), reached))
 
 
 def _struct(reader: Reader, node: Node) -> Walk:

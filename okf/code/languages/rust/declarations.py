@@ -1,6 +1,7 @@
 """What a Rust file declares: modules, types, traits, `impl` blocks, functions, constants and macros."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 import tree_sitter_rust
 from msgspec.structs import replace
@@ -55,7 +56,6 @@ class RustReader(Reader):
         if owner and owner.kind == "impl":
             key = keys.impl_key(_key_name(owner.receiver), name)
             self.declare(replace(declaration, receiver=owner.receiver, bases=owner.bases), key)
-            self.provide(key)
         else:
             self.declare(declaration)
 
@@ -63,7 +63,19 @@ class RustReader(Reader):
 def read_source(path: str, source: bytes) -> Facts:
     root, reader = parse(tree_sitter_rust.language, source), RustReader(path)
     reader.read(root)
+    declarations = reader.surface().declarations
+    for key, found in declarations.items():
+        if any(_is_for_another_files_type(one, declarations) for one in found):
+            reader.provide(key)
     return reader.facts(root, comment_text(node for node in root.children if field(node, "inner")))
+
+
+def _is_for_another_files_type(item: Declaration, declarations: Mapping[str, Sequence[Declaration]]) -> bool:
+    """Other `impl`s are found through their type, so that its namesakes in a large project cost nothing."""
+    if not item.receiver.path:
+        return False
+    declared = declarations.get(qualify(item.scope, "::".join(item.receiver.path)), ())
+    return item.receiver.form == "variable" or not any(one.kind in ("type", "interface") for one in declared)
 
 
 def _doc(node: Node) -> str:
@@ -161,7 +173,6 @@ def _impl(reader: RustReader, node: Node) -> Walk:
         if field(node, "trait") and not child_of(node, "!"):
             own = replace(own, bases=(_implemented(reader, field(node, "trait"), body),))
             reader.declare(own, keys.impl_key(_key_name(type)))
-            reader.provide(keys.impl_key(_key_name(type)))
         return (yield _items(reader, own, body))
 
 

@@ -6,16 +6,23 @@ from typing import cast
 from okf.code.facts import CodeBasis
 from okf.code.languages.rust import keys, library
 from okf.code.languages.rust.declarations import read_source
+from okf.code.languages.rust.macro_names import find_macro
 from okf.code.languages.rust.modules import Modules
 from okf.code.languages.typed import calls
 from okf.code.languages.typed.forms import BOUNDS, TUPLE, Role, Surface, qualify, simple
-from okf.code.languages.typed.values import LIBRARY, Entity, Found, Type, Value
+from okf.code.languages.typed.values import LIBRARY, OUTSIDE, Entity, Found, Type, Value
 from okf.code.languages.typed.world import Meaning, Relation
 
 
 class RustWorld(Modules):
     library = cast("Surface", read_source("lib.rs", library.source()).surface)
     prefix = "rust"
+
+    def lookup(self, path: str, scope: str, name: str, role: Role) -> Meaning:
+        if not name.endswith("!"):
+            return super().lookup(path, scope, name, role)
+        macro = find_macro(self, scope, name[:-1].split("/"))
+        return [Found(macro)] if macro else OUTSIDE
 
     def select(self, of: Value, name: str, role: Role) -> Meaning:
         if not isinstance(of, Type):
@@ -40,13 +47,13 @@ class RustWorld(Modules):
                     return [Found(field, base, of)]
         return ()
 
-    def _impls(self, key: str) -> Iterator[Entity]:
-        for path in dict.fromkeys((self.path, *self.project.providers(key), LIBRARY)):
+    def _impls(self, key: str, home: str = LIBRARY) -> Iterator[Entity]:
+        for path in dict.fromkeys((home, self.path, *self.project.providers(key))):
             yield from self.declared(path, key)
 
     def _given(self, type: Type, member: str = "") -> Sequence[Entity]:
         """The `impl` blocks of a type, or the items of this name in them."""
-        found = self._impls(keys.impl_key(type.name, member))
+        found = self._impls(keys.impl_key(type.name, member), type.entity.path if type.entity else LIBRARY)
         return [entity for entity in found if _may_be(self._subject(entity), type)]
 
     def _subject(self, entity: Entity) -> Value:
@@ -83,7 +90,7 @@ class RustWorld(Modules):
     def targets(self, chosen: Sequence[Found], arguments: Sequence[Value]) -> tuple[list[Entity], CodeBasis]:
         """Of several `impl`s of one generic trait, such as `From`, only the arguments tell which is meant."""
         first = chosen[0]
-        entities = [found.entity for found in chosen]
+        entities = self._dispatched(first, arguments) or [found.entity for found in chosen]
         bases = first.entity.declaration.bases
         if not (bases and bases[0].args and first.entity.is_own and first.entity.declaration.parameters):
             return entities, "resolved"
@@ -92,6 +99,17 @@ class RustWorld(Modules):
         if is_foreign and not (is_proven and calls.suits(self, first, arguments)):
             return [], "resolved"
         return entities, "resolved" if len({entity.path for entity in entities}) == 1 else "inferred"
+
+    def _dispatched(self, found: Found, arguments: Sequence[Value]) -> list[Entity]:
+        """The `impl` that `Trait::method(value)` reaches, where the value's type is known."""
+        trait, value = found.owner.entity if found.owner else None, arguments[0] if arguments else None
+        if (
+            not (found.receiver and found.receiver.static and isinstance(value, Type))
+            or found.entity.declaration.static
+        ):
+            return []
+        items = self._given(value, simple(found.entity.declaration.name))
+        return [item for item in items if trait and self._trait(item) is trait]
 
     def relations(self) -> Iterator[Relation]:
         for entity in self.own():

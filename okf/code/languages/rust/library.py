@@ -2,6 +2,7 @@
 
 Types are known by their last names, and written as traits: a supertrait is what a type dereferences to.
 Each function here only gives a result and types a closure's parameters.
+Those of `Unnamed` are just so common in libraries that they are never guessed to be the project's.
 """
 
 _TYPES = """
@@ -64,6 +65,7 @@ trait HashMap<K, V>: IntoIterator<(K, V)> { fn get(&self) -> Option<V>; fn get_m
 trait MapEntry<V> { fn or_insert(self) -> V; fn or_insert_with(self) -> V; fn or_default(self) -> V; }
 trait str { fn parse<T>(&self) -> Result<T, _>; fn as_str(&self) -> str; fn as_bytes(&self) -> slice<u8>; }
 trait String: str {}
+trait Unnamed { COMMON }
 """
 
 # Methods that share a signature, by the place in `_TYPES` that they fill.
@@ -73,6 +75,12 @@ _METHODS = {
         "(self) -> Iterator<T>": "rev cloned copied take skip chain peekable step_by fuse",
         "(self, f: fn(T)) -> Option<T>": "find max_by_key min_by_key last nth peek next_back max min",
         "(self, f: fn(T)) -> bool": "any all for_each try_for_each position partition",
+    },
+    "COMMON": {
+        "()": """push_str starts_with ends_with write_all write_str write_fmt as_ptr as_mut_ptr as_os_str
+            as_path file_name file_type is_dir is_file size_hint to_lowercase to_string_lossy to_str
+            to_path_buf trim_end trim_start strip_prefix strip_suffix split_at extend_from_slice push_back
+            push_front read_to_string with_capacity to_tokens valid_up_to poll_next""",
     },
     "SEQUENCE": {
         "(&self) -> Option<T>": "get get_mut first last last_mut pop pop_front pop_back front back peek",

@@ -20,7 +20,7 @@ def invocation(reader: Reader, node: Node) -> Walk:
     names, tokens = path_of(field(node, "macro")), child_of(node, "token_tree")
     if not names:
         return NOTHING
-    reader.step(Call(reader.step(Name(names[-1] + "!", "call")), (), reader.line(node)))
+    reader.step(Call(reader.step(Name("/".join(names) + "!", "call")), (), reader.line(node)))
     if not tokens or names[-1] in _QUOTING or len(reader.pieces) >= _MAX_NESTING:
         return NOTHING
     source = (tokens.text or b"")[1:-1]

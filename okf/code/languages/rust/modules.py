@@ -3,18 +3,17 @@
 A module is a file and, for one written inline, its qualified name there.
 """
 
-import re
 from collections.abc import Iterator, Sequence
+from posixpath import basename
 
 from okf.code.languages.rust import keys
 from okf.code.languages.rust.manifest import crates_of
 from okf.code.languages.typed.forms import LOCAL, Declaration, Import, Role, outer, qualify, simple
-from okf.code.languages.typed.values import LIBRARY, OUTSIDE, Entity, Found, Module, Type, Value
-from okf.code.languages.typed.world import Meaning, World, nearest
+from okf.code.languages.typed.values import LIBRARY, Entity, Found, Module, Type, Value
+from okf.code.languages.typed.world import Meaning, World
 
 _CRATES = "//crates"  # the place of the module `::`, whose members are the crates that a file may name
 _VARIANTS = {"Some": "Option.Some", "None": "Option.None", "Ok": "Result.Ok", "Err": "Result.Err"}
-_STANDARD_MACROS = re.compile(r"(debug_)?assert(_eq|_ne)?|e?print(ln)?|write(ln)?|format|matches|panic|vec")
 _MAX_DEPTH = 64
 
 
@@ -38,8 +37,6 @@ class Modules(World):
         )
 
     def lookup(self, path: str, scope: str, name: str, role: Role) -> Meaning:
-        if name.endswith("!"):
-            return self._macro(scope, name[:-1])
         while LOCAL in simple(scope):
             if found := self._in_module(Module(path, scope), name, role):
                 return found
@@ -58,18 +55,18 @@ class Modules(World):
         if module.place == _CRATES:
             return self._crate(module.name, name) or self.outside(name)
         if name in ("self", "super", "crate"):
-            line = self._line(module)
+            line = self.line(module)
             return line[-1] if name == "crate" else line[min(name == "super", len(line) - 1)]
         return self._in_module(module, name, role) or (self.outside(name) if or_outside else None)
 
-    def _crates(self, path: str) -> dict[str, str]:
+    def crates(self, path: str) -> dict[str, str]:
         return self.cached(("crates", path), lambda: crates_of(self.project, path))
 
     def _crate(self, path: str, name: str) -> Module | None:
-        root = self._crates(path).get(name)
+        root = self.crates(path).get(name)
         return Module(root) if root and self.project.has(root) else None
 
-    def _line(self, module: Module) -> Sequence[Module]:
+    def line(self, module: Module) -> Sequence[Module]:
         """A module and those around it, up to the root of its crate."""
 
         def climb() -> Sequence[Module]:
@@ -85,11 +82,15 @@ class Modules(World):
             return Module(module.place, outer(module.name))
         declarers = self.project.providers(keys.parent_key(module.place))
         for path in sorted(declarers, key=lambda path: not path.endswith("lib.rs")):
-            for entity in self._modules(path):
-                is_candidate = module.place in keys.module_files(path, entity.declaration)
-                if is_candidate and self.named(entity) == module:
+            for entity in self._declarations_of(module.place, path):
+                if entity.declaration.kind == "module" and self.named(entity) == module:
                     return Module(path, entity.declaration.scope)
         return None
+
+    def _declarations_of(self, child: str, parent: str) -> Iterator[Entity]:
+        """What in `parent` may declare the file `child`, likeliest first."""
+        yield from self.declared(parent, basename(child.removesuffix("/mod.rs").removesuffix(".rs")))
+        yield from self._modules(parent)
 
     def _modules(self, path: str) -> Sequence[Entity]:
         """The `mod` items of a file that name other files."""
@@ -105,16 +106,20 @@ class Modules(World):
         """A name among a module's own, then among those of each module that a glob leads to."""
         if found := self._bound(start, name, role, sees_private=True):
             return found
-        holders: list[Module] = [start]
+        holders, seen = [start], {start}
         for holder in holders:
-            sees_private = holder == start or holder in self._line(start)
+            sees_private = holder == start or holder in self.line(start)
             for entry in self.imports_of(holder.place, holder.name, "*"):
                 target = self._target(holder, entry) if sees_private or not entry.private else None
-                if isinstance(target, Type):
-                    found = [one for one in self.members(target, name, role) if _is_variant(one)]
-                elif isinstance(target, Module) and target not in holders:
+                if isinstance(target, Type) and (enum := target.entity):
+                    variants = self.declared(enum.path, qualify(enum.declaration.name, name))
+                    found = [
+                        Found(one, target, target) for one in variants if one.declaration.kind == "variant"
+                    ]
+                elif isinstance(target, Module) and target not in seen:
+                    seen.add(target)
                     holders.append(target)
-                    found = self._bound(target, name, role, target in self._line(start))
+                    found = self._bound(target, name, role, target in self.line(start))
                 if found:
                     return found
         return None
@@ -151,35 +156,13 @@ class Modules(World):
     def _from_root(self, module: Module, names: Sequence[str]) -> Meaning:
         """A path in a `use`. Before the 2018 edition, it started at the root of the crate."""
         meaning = self.follow(module.place, module.name, names, "type")
-        root = self._line(module)[-1]
+        root = self.line(module)[-1]
         if isinstance(meaning, Type) and not meaning.is_own and self.declared(root.place, names[0]):
             return self.follow(root.place, "", names, "type")
         return meaning
 
     def _target(self, module: Module, entry: Import) -> Value:
         return self.remember((module, entry), lambda: self.value(self._from_root(module, entry.path)), None)
-
-    def _macro(self, scope: str, name: str) -> Meaning:
-        """A `macro_rules!` around this scope, else one of this crate, else one that a dependency exports."""
-        key = keys.macro_key(name)
-        around = [
-            e
-            for e in self.declared(self.path, key)
-            if f"{scope}.".startswith(qualify(e.declaration.scope, ""))
-        ]
-        if not around and not _STANDARD_MACROS.fullmatch(name):
-            seen = {
-                path: found for path in self.project.providers(key) if (found := self._offered(path, key))
-            }
-            around = seen.get(nearest(list(seen), self.path) or "", [])
-        return [Found(entity) for entity in around[-1:]] or OUTSIDE
-
-    def _offered(self, path: str, key: str) -> list[Entity]:
-        crate, macros = self._line(Module(path))[-1], self.declared(path, key)
-        if crate == self._line(Module(self.path))[-1]:
-            return list(macros)
-        is_dependency = crate.place in self._crates(self.path).values()
-        return [macro for macro in macros if is_dependency and not macro.declaration.private]
 
     def imported_files(self, used: Sequence[str]) -> Iterator[str]:
         """The file of each `mod`, and the one that declares what each `use` names."""
@@ -197,7 +180,3 @@ class Modules(World):
                 yield meaning[0].entity.path
             elif isinstance(value := self.value(meaning), Module) and value.place != _CRATES:
                 yield value.place
-
-
-def _is_variant(found: Found) -> bool:
-    return found.entity.declaration.kind == "variant"

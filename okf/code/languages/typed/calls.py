@@ -6,6 +6,8 @@ from okf.code.languages.typed.forms import BOUNDS, FUNCTION, OPAQUE, UNKNOWN, De
 from okf.code.languages.typed.values import Entity, Found, Functions, Type, Value, applied, instance
 from okf.code.languages.typed.world import ROOT, World
 
+_VAGUE = frozenset((BOUNDS, OPAQUE, FUNCTION))
+
 
 def choose(world: World, candidates: Sequence[Found], arguments: Sequence[Value]) -> Sequence[Found]:
     """The candidates that suit these arguments best. There is always at least one."""
@@ -39,11 +41,14 @@ def _score(world: World, found: Found, arguments: Sequence[Value]) -> tuple[bool
         return False, False, False, 0
     if not found.entity.is_own:
         return True, True, True, 0  # the library's parameters are only sketched
-    bindings = world.bindings(found)
+    parameters = world.parameters(found)
     fits = [
-        fit(world, argument, world.written(found.entity, _parameter(declaration, position), bindings))
+        fit(world, argument, parameters[min(position, count - 1)])
         for position, argument in enumerate(arguments)
     ]
+    last = arguments[-1] if declaration.variadic and len(arguments) == count else None
+    if isinstance(last, Type) and last.args:
+        fits[-1] = max(fits[-1], 0)  # it may be the whole array
     return True, min(fits, default=0) >= 0, not declaration.variadic, sum(fits)
 
 
@@ -58,7 +63,7 @@ def fit(world: World, argument: Value, parameter: Value) -> int:
     """How well an argument suits a parameter: below 0 not at all, 0 for all that is known, more better."""
     if not isinstance(argument, Type) or not isinstance(parameter, Type):
         return 0
-    if {argument.name, parameter.name} & {BOUNDS, OPAQUE, FUNCTION}:
+    if argument.name in _VAGUE or parameter.name in _VAGUE:
         return 0
     if argument.is_same(parameter):
         return 3

@@ -17,7 +17,8 @@ def guess(world: World, receiver: Value, name: str, arguments: Sequence[Value]) 
     if isinstance(receiver, Type) and (receiver.static or receiver.name != BOUNDS):
         return None
     methods = world.cached(("guess", name), lambda: _only_method(world, name))
-    return next((m for m in methods if len(m.declaration.parameters) == len(arguments)), None)
+    visible = (method for method in methods if method.path == world.path or not method.declaration.private)
+    return next((m for m in visible if len(m.declaration.parameters) == len(arguments)), None)
 
 
 def _only_method(world: World, name: str) -> Sequence[Entity]:

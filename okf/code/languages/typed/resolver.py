@@ -51,12 +51,16 @@ class Resolver:
             self._values.append(self._RULES[type(step)](self, step))
         for path in filter(None, world.imported_files(list(self._named_files))):
             findings.depend("", "imports", path, "")
-        stronger = set()
-        for source, rel, entity, basis in (*world.relations(), *self._edges):
-            target = entity.path, entity.declaration.symbol
-            if entity.is_own and target[1] and not (rel == "references" and (source, target) in stronger):
-                stronger.add((source, target))
-                findings.depend(source, rel, *target, basis)
+        edges = [edge for edge in (*world.relations(), *self._edges) if edge[2].is_own]
+        ends = [(source, entity.path, entity.declaration.symbol) for source, _, entity, _ in edges]
+        stronger = {
+            end
+            for end, edge in zip(ends, edges, strict=True)
+            if edge[1] != "references" and edge[3] == "resolved"
+        }
+        for end, (source, rel, entity, basis) in zip(ends, edges, strict=True):
+            if entity.declaration.symbol and (rel != "references" or end not in stronger):
+                findings.depend(source, rel, entity.path, entity.declaration.symbol, basis)
         for gap in world.uses.gaps:
             findings.gap(gap)
         return findings.resolution()
@@ -76,14 +80,13 @@ class Resolver:
             self._edges.append((self._source, "references", entity, basis))
 
     def _use(self, meaning: Meaning, role: forms.Role) -> Value:
-        for found in meaning if isinstance(meaning, Sequence) else ():
-            kind = found.entity.declaration.kind
+        meant = meaning if isinstance(meaning, Sequence) else ()
+        for found in meant:
             if not found.owner and found.entity.is_own:
                 self._named_files[found.entity.path] = None
-            if role != "call" or kind not in ("function", "variant"):
+            is_called = role == "call" and found.entity.declaration.kind in ("function", "variant")
+            if found.owner is meant[0].owner and not is_called:
                 self._refer(found.entity)
-            if found.owner and found.owner != meaning[0].owner:  # type: ignore[index]
-                break
         value = self._world.value(meaning)
         if (
             role in ("value", "handle")
@@ -125,17 +128,26 @@ class Resolver:
             return self._call_functions(callee.candidates, arguments)
         if isinstance(callee, Type) and callee.static and callee.entity:
             return self._call_type(callee, callee.entity, arguments)
+        member = self._called_member(step.callee)
         if function := world.ancestor(callee, FUNCTION):
-            self._findings.count("unresolved")
+            self._note_unresolved(member.name if member else "", step.line)
             return function.arg(0)
-        written = world.uses.steps[step.callee] if step.callee != NOTHING else None
-        if isinstance(written, forms.Instantiate) and written.of != NOTHING:
-            written = world.uses.steps[written.of]
-        if isinstance(written, forms.Member) and written.role == "call":
-            return self._call_unknown(self._at(written.of), written.name, arguments, step.line)
+        if member:
+            return self._call_unknown(self._at(member.of), member.name, arguments, step.line)
         is_outside = isinstance(callee, Type) and not callee.is_own and callee.name != BOUNDS
         self._findings.count("outside" if is_outside else "unresolved")
         return self._from_outside(arguments) if is_outside else None
+
+    def _called_member(self, index: int) -> forms.Member | None:
+        step = self._world.uses.steps[index] if index != NOTHING else None
+        if isinstance(step, forms.Instantiate):
+            return self._called_member(step.of)
+        return step if isinstance(step, forms.Member) and step.role == "call" else None
+
+    def _note_unresolved(self, name: str, line: int) -> None:
+        self._findings.count("unresolved")
+        if name:
+            self._findings.gap(Gap("unresolved-call", line, name))
 
     def _call_type(self, type: Type, entity: Entity, arguments: Sequence[Value]) -> Value:
         """A tuple struct's constructor, or else a conversion."""
@@ -175,8 +187,7 @@ class Resolver:
             self._edges.append((self._source, "calls", guessed, "inferred"))
             self._findings.count("inferred")
         else:
-            self._findings.count("unresolved")
-            self._findings.gap(Gap("unresolved-call", line, name))
+            self._note_unresolved(name, line)
         return None
 
     def _from_outside(self, inputs: Sequence[Value]) -> Value:

@@ -160,6 +160,8 @@ class World(ABC):
 
     def outside(self, name: str) -> Type:
         """A type from outside the project. It is known by its last name alone."""
+        if name not in self.library.declarations:
+            return Type(name, static=True)
         entity = next((e for e in self.declared(LIBRARY, name) if e.declaration.kind in TYPE_KINDS), None)
         known = self.named(entity) if entity else None
         return known if isinstance(known, Type) else Type(name, static=True)
@@ -207,6 +209,13 @@ class World(ABC):
         return self.remember(
             found, lambda: self.written(entity, entity.declaration.type, self.bindings(found)), None
         )
+
+    def parameters(self, found: Found) -> Sequence[Value]:
+        def evaluate() -> Sequence[Value]:
+            bindings = self.bindings(found)
+            return [self.written(found.entity, ref, bindings) for ref in found.entity.declaration.parameters]
+
+        return self.cached(("parameters", found), evaluate)
 
     def written(self, entity: Entity, ref: TypeRef, bindings: Bindings) -> Value:
         """A value of a type that is written in a declaration."""
@@ -292,12 +301,18 @@ class World(ABC):
 
     def _members(self, type: Type, name: str, role: Role) -> Sequence[Found]:
         found: list[Found] = []
-        for base in (*self.ancestors(type), self.outside(ROOT)):
+        for base in self._search_order(type):
             entities = [e for e in self.direct_members(base, name) if self.fits(e.declaration, role)]
             found += (Found(entity, base, type) for entity in entities if self.inherits(type, base, entity))
             if found and not (self.has_overloads and role in ("call", "handle")):
                 break
         return found
+
+    def _search_order(self, type: Type) -> Iterator[Type]:
+        """A type's bases are looked at only when needed, since they may name its own members."""
+        yield type
+        yield from self.ancestors(type)[1:]
+        yield self.outside(ROOT)
 
     def direct_members(self, type: Type, name: str) -> Sequence[Entity]:
         entity = type.entity
