@@ -1,0 +1,127 @@
+"""Reach: the files within two hops of the anchors, ranked by personalized PageRank."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from heapq import nlargest
+from typing import NamedTuple
+
+from okf.format.model import Edge, Node
+from okf.format.names import ConceptId, by_code
+from okf.query.context.matches import Match
+from okf.read.graph import Graph
+
+REL_WEIGHTS = {
+    "co_changes": 3.0,
+    "inherits": 1.0,
+    "implements": 1.0,
+    "overrides": 1.0,
+    "calls": 1.0,
+    "references": 0.5,
+    "imports": 0.5,
+}
+GUESS_SHARE = 0.5  # of an edge's weight, when it is inferred from names
+ONWARD = 0.5  # the chance that the walk goes on, rather than back to an anchor
+HUB_DAMPING = 0.5
+ANCHOR_FALLOFF = 4.0
+SECOND_HOP_FILES = 12
+_ROUNDS = 8
+
+
+class Tie(NamedTuple):
+    """An edge between code in two files."""
+
+    edge: Edge
+    source: Node
+    target: Node
+
+    @property
+    def weight(self) -> float:
+        return REL_WEIGHTS[self.edge.rel] * (GUESS_SHARE if self.edge.basis == "inferred" else 1.0)
+
+
+class Neighbour(NamedTuple):
+    rank: float  # 1 for the best that is no anchor
+    tie: Tie  # the strongest that leads to it from nearer the anchors
+
+
+_Ties = Mapping[str, Mapping[str, Sequence[Tie]]]  # by the files at both ends, either way round
+
+
+def code_of(graph: Graph, matches: Sequence[Match]) -> list[Node]:
+    """The concepts of these files and of their matching symbols."""
+    names = [by_code(match.key) for match in matches]
+    names += [
+        by_code(f"{match.key}::{chunk.name}") for match in matches for chunk in match.chunks if chunk.name
+    ]
+    return [node for nodes in graph.named(names).values() for node in nodes]
+
+
+def neighbours(graph: Graph, anchors: Sequence[Match]) -> dict[str, Neighbour]:
+    seeds = {anchor.key: (anchor.score / anchors[0].score) ** ANCHOR_FALLOFF for anchor in anchors}
+    first = _ties(graph, [node.id for node in code_of(graph, anchors)], callers=True)
+    near = _by_file(first)
+    ranks = _page_rank(near, seeds)
+    onward = set(nlargest(SECOND_HOP_FILES, sorted(ranks.keys() - seeds.keys()), key=ranks.__getitem__))
+    ends = {node.id for tie in first for node in (tie.source, tie.target) if node.path in onward}
+    ends |= {node.id for nodes in graph.named([by_code(path) for path in onward]).values() for node in nodes}
+    second = _ties(graph, ends, callers=False)
+    ties = _by_file(list({tie.edge.key: tie for tie in (*first, *second)}.values()))
+    ranks = _page_rank(ties, seeds)
+    reached = sorted(ranks.keys() - seeds.keys())
+    best = max((ranks[path] for path in reached), default=0) or 1.0
+    return {
+        path: Neighbour(
+            ranks[path] / best, _leading_tie(ties[path], seeds if path in near else onward, ranks)
+        )
+        for path in reached
+    }
+
+
+def _ties(graph: Graph, concepts: Collection[ConceptId], *, callers: bool) -> list[Tie]:
+    edges = graph.edges_from(concepts) + graph.edges_to(concepts, derived=callers)
+    inside = set(concepts)
+    kept = {
+        edge.key: edge
+        for edge in edges
+        if edge.rel in REL_WEIGHTS and (callers or edge.source in inside or edge.rel == "co_changes")
+    }
+    nodes = graph.nodes({end for edge in kept.values() for end in (edge.source, edge.target)})
+    ties = (Tie(edge, nodes[edge.source], nodes[edge.target]) for edge in kept.values())
+    return [tie for tie in ties if tie.source.code and tie.target.code and tie.source.path != tie.target.path]
+
+
+def _by_file(ties: Sequence[Tie]) -> _Ties:
+    found: dict[str, dict[str, list[Tie]]] = {}
+    for tie in ties:
+        ends = tie.source.path, tie.target.path
+        for here, there in (ends, ends[::-1]):
+            found.setdefault(here, {}).setdefault(there, []).append(tie)
+    return found
+
+
+def _page_rank(ties: _Ties, seeds: Mapping[str, float]) -> dict[str, float]:
+    """A step into a file is the less likely the more neighbours that file has."""
+    steps: dict[str, list[tuple[str, float]]] = {}
+    for here, others in ties.items():
+        weights = {
+            there: sum({tie.edge.rel: tie.weight for tie in between}.values())
+            / len(ties[there]) ** HUB_DAMPING
+            for there, between in others.items()
+        }
+        total = sum(weights.values())
+        steps[here] = [(there, ONWARD * weight / total) for there, weight in weights.items()]
+    ranks = dict(seeds)
+    for _ in range(_ROUNDS):
+        moved = defaultdict(float, seeds)
+        for here, rank in ranks.items():
+            for there, chance in steps.get(here, ()):
+                moved[there] += rank * chance
+        ranks = moved
+    return ranks
+
+
+def _leading_tie(
+    ties: Mapping[str, Sequence[Tie]], nearer: Collection[str], ranks: Mapping[str, float]
+) -> Tie:
+    ways = [(ranks[other] * tie.weight, tie) for other in ties if other in nearer for tie in ties[other]]
+    return max(ways, key=lambda way: way[0])[1]

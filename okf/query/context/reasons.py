@@ -1,0 +1,42 @@
+"""Why a file is on the map, in plain text."""
+
+from okf.query.context.clues import Clue
+from okf.query.context.matches import Match
+from okf.query.context.neighbours import Tie
+
+MAX_WORDS = 5
+
+_CLUES = {
+    "path": "the task names this path",
+    "frame": "the task points at line {line}",
+    "module": "the task names the module {text}",
+    "symbol": "defines {text}",
+    "word": "defines {text}",
+    "message": 'has the message "{text}"',
+}
+
+
+def reason(path: str, match: Match | None, tie: Tie | None) -> str:
+    parts = [_tie_reason(path, tie)] if tie else []
+    if match:
+        parts += [*map(_clue_reason, match.clues[:2]), words_reason(match)]
+    return "; ".join(filter(None, parts))
+
+
+def words_reason(match: Match) -> str:
+    """The most telling words, but none that is only a part of another."""
+    words = match.words[: 3 * MAX_WORDS]
+    whole = [word for word in words if not any(word in other and word != other for other in words)]
+    return "matches " + ", ".join(whole[:MAX_WORDS]) if whole else "its name matches"
+
+
+def _clue_reason(clue: Clue) -> str:
+    return _CLUES[clue.kind].format(line=clue.line, text=clue.text)
+
+
+def _tie_reason(path: str, tie: Tie) -> str:
+    edge, source, target = tie
+    if edge.rel == "co_changes":
+        return f"often changes with {target.path if source.path == path else source.path}"
+    ends = [node.symbol or "it" if node.path == path else node.code for node in (source, target)]
+    return f"{ends[0]} {edge.rel} {ends[1]}" + " (inferred)" * (edge.basis == "inferred")
