@@ -2,29 +2,57 @@
 
 from argparse import ArgumentParser, Namespace
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.cli.command import Command, Reply, add_read_flags, at_least, reading, reading_bundle
 from okf.cli.impact_text import impact_text
 from okf.cli.reading import REF_HELP
-from okf.query.impact import DEPTH, LIMIT, Impact, impact
+from okf.errors import InputError
+from okf.query.diff import touched_since
+from okf.query.impact import DEPTH, LIMIT, Impact, impact, impact_of_diff
 
 
-def _flags(parser: ArgumentParser) -> None:
-    parser.add_argument("refs", nargs="+", metavar="REF", help=REF_HELP)
-    parser.add_argument("--depth", type=at_least(0), default=DEPTH, metavar="N", help=f"default: {DEPTH}")
+def add_subject_flags(parser: ArgumentParser) -> None:
+    """What a walk starts from, and which edges it takes."""
+    parser.add_argument("refs", nargs="*", metavar="REF", help=REF_HELP)
     parser.add_argument(
-        "--limit", type=at_least(0), metavar="N", help=f"hits in each group (default: {LIMIT})"
+        "--diff",
+        nargs="?",
+        const="",
+        metavar="BASE",
+        help="start from what the working tree changes since HEAD, or since it left BASE",
     )
     parser.add_argument(
         "--basis", choices=("all", "resolved"), default="all", help="resolved leaves guesses out"
+    )
+
+
+def wants_diff(args: Namespace) -> bool:
+    if bool(args.refs) == (args.diff is not None):
+        raise InputError("usage", "name what changes with one or more REFs, or with --diff, but not both")
+    return not args.refs
+
+
+def _flags(parser: ArgumentParser) -> None:
+    add_subject_flags(parser)
+    parser.add_argument("--depth", type=at_least(0), default=DEPTH, metavar="N", help=f"default: {DEPTH}")
+    parser.add_argument(
+        "--limit", type=at_least(0), metavar="N", help=f"hits in each group (default: {LIMIT})"
     )
     add_read_flags(parser)
 
 
 def _impact(args: Namespace) -> Reply:
     limit = LIMIT if args.limit is None else args.limit
-    with reading(args) as view:
-        result = impact(view, args.refs, depth=args.depth, limit=limit, basis=args.basis)
+    if wants_diff(args):
+        with reading_bundle(args) as bundle:
+            result = impact_of_diff(
+                touched_since(bundle, args.diff), depth=args.depth, limit=limit, basis=args.basis
+            )
+    else:
+        with reading(args) as view:
+            result = impact(view, args.refs, depth=args.depth, limit=limit, basis=args.basis)
     return Reply(result, impact_text(result, in_full=args.limit is not None))
 
 
-COMMANDS = {"impact": Command(_impact, _flags, Impact, "okf impact Cart.checkout --depth 2")}
+COMMANDS = {
+    "impact": Command(_impact, _flags, Impact, "okf impact Cart.checkout --depth 2\nokf impact --diff main")
+}

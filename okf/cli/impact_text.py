@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from okf.cli.terminal import card_text, inert, paint, plural
+from okf.cli.terminal import card_text, inert, paint
+from okf.query.blind_spots import BlindSpot
 from okf.query.briefing import describe_rel
+from okf.query.diff import Change, Diff
 from okf.query.impact import Hit, Impact
 from okf.query.reach import Group
 from okf.query.results import Card
@@ -15,22 +17,62 @@ _BRIEF_OTHERS = 8
 
 
 def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
-    yield from (f"If this changes: {card_text(card)}" for card in result.changed[:_BRIEF_OTHERS])
-    if len(result.changed) > _BRIEF_OTHERS:
-        yield f"and {len(result.changed) - _BRIEF_OTHERS:,} more"
+    if result.diff:
+        yield from _diff(result.diff, in_full)
+    else:
+        yield from cut([f"If this changes: {card_text(card)}" for card in result.changed], in_full)
     known: dict[str, Card] = {card.id: card for card in (*result.changed, *result.affected)}
     for group, title in _TITLES.items():
         hits = [hit for hit in result.affected if hit.group == group][: None if in_full else _BRIEF[group]]
         if total := result.totals[group]:
-            yield "\n" + paint(f"{title} ({total:,})", "bold underline")
+            yield heading(title, total)
             yield from _tree(hits, known)
             if total > len(hits):
                 yield f"  and {total - len(hits):,} more: --limit {total} shows all"
-    if not result.total:
+    if result.changed and not result.total:
         yield "\nThe graph has nothing that depends on it. Uses from outside the repository do not show here."
     if result.beyond_depth:
         yield f"\nMore lies beyond depth {result.depth}: --depth {result.depth + 2} goes on."
-    yield from _blind_spots(result, in_full)
+    yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full)
+    if result.owners:
+        yield heading("Owners", len(result.owners))
+        yield from cut([f"  {inert(one.owner)}  {_some(one.paths)}" for one in result.owners], in_full)
+
+
+def heading(title: str, count: int) -> str:
+    return "\n" + paint(f"{title} ({count:,})", "bold underline")
+
+
+def cut(lines: Sequence[str], in_full: bool, length: int = _BRIEF_OTHERS, total: int = 0) -> Iterator[str]:
+    """The first lines, and how many more there are."""
+    shown = lines[: None if in_full else length]
+    yield from shown
+    if rest := max(total, len(lines)) - len(shown):
+        yield f"  and {rest:,} more"
+
+
+def _some(names: Sequence[str]) -> str:
+    return inert(", ".join(names[:3])) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
+def _diff(diff: Diff, in_full: bool) -> Iterator[str]:
+    if diff.changes:
+        yield heading(f"Changes since {diff.base[:10]}", len(diff.changes)).lstrip()
+        changes = sorted(diff.changes, key=lambda change: not change.left_behind)
+        yield from cut([_change(change) for change in changes], in_full, _BRIEF["code"])
+    else:
+        yield f"No symbol or concept has changed since {diff.base[:10]}."
+    if diff.other_files:
+        yield f"Changed, but not in the graph: {_some(diff.other_files)}"
+
+
+def _change(change: Change) -> str:
+    line = f"  {change.change:<8} {card_text(change, with_type=not change.code)}"
+    if change.was:
+        line += paint(f"  was {inert(change.was)}", "dim")
+    if change.left_behind:
+        line += "\n" + paint(f"{'':11}left behind: {_some(change.left_behind)}", "red")
+    return line
 
 
 def _tree(hits: Sequence[Hit], known: Mapping[str, Card]) -> Iterator[str]:
@@ -59,13 +101,10 @@ def reason(hit: Hit, known: Mapping[str, Card]) -> str:
     return inert(said + " (by way of an inferred edge)" * (hit.basis == "inferred" != hit.via.basis))
 
 
-def _blind_spots(result: Impact, in_full: bool) -> Iterator[str]:
-    if not result.blind_spots_total:
-        return
-    yield "\n" + paint(f"Blind spots ({result.blind_spots_total:,})", "bold underline")
-    spots = result.blind_spots[: None if in_full else _BRIEF_OTHERS]
-    yield from (
-        f"  {paint(inert(f'{spot.path}:{spot.line}'), 'cyan')}  {inert(spot.reason)}" for spot in spots
-    )
-    if rest := result.blind_spots_total - len(spots):
-        yield f"  and {plural(rest, 'more', 'more')}"
+def blind_spots_text(spots: Sequence[BlindSpot], total: int, in_full: bool) -> Iterator[str]:
+    if total:
+        yield heading("Blind spots", total)
+        lines = [
+            f"  {paint(inert(f'{spot.path}:{spot.line}'), 'cyan')}  {inert(spot.reason)}" for spot in spots
+        ]
+        yield from cut(lines, in_full, total=total)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from okf.bundle.catalogs import symbol_folder
+from okf.bundle.globs import matcher
+from okf.bundle.layout import Layout
 from okf.code.facts import Dependency, Symbol
 from okf.code.languages import language_of
 from okf.code.naming import Naming
@@ -43,6 +45,12 @@ class Shape(NamedTuple):
     to_repository: str  # from the bundle root
     has_symbols: Callable[[str], bool]
     edge_concepts: bool
+
+    @classmethod
+    def of(cls, layout: Layout, naming: Naming) -> "Shape":
+        settings = layout.settings.code
+        to_repository = "../" * len(layout.root.relative_to(layout.repository).parts)
+        return cls(naming, to_repository, matcher(settings.symbols), settings.edges == "concepts")
 
 
 class _Out(NamedTuple):

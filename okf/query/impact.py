@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from okf.code.owners import Owner, load_owners
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
 from okf.query.blind_spots import BlindSpot, blind_spots
+from okf.query.diff import Diff, Touched
 from okf.query.reach import Group, Reach, Reached, Through, group_of
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
@@ -33,8 +35,8 @@ class Hit(Card, frozen=True, kw_only=True):
     through: Through | None = None
 
 
-class Impact(Struct, frozen=True):
-    """`total` and `totals` count the hits before `limit` cut them."""
+class Impact(Struct, frozen=True, omit_defaults=True):
+    """`total` and `totals` count the hits before `limit` cut them. Only the impact of a diff has `diff`."""
 
     roots: list[ConceptId]
     changed: list[Card]
@@ -45,14 +47,31 @@ class Impact(Struct, frozen=True):
     beyond_depth: bool
     blind_spots: list[BlindSpot]
     blind_spots_total: int
+    owners: list[Owner]
     provenance: Provenance
+    diff: Diff | None = None
 
 
 def impact(
     view: View, refs: Sequence[str], *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
 ) -> Impact:
-    roots = list({node.id: node for node in (resolve(view, ref) for ref in refs)}.values())
+    roots = resolve_all(view, refs)
     return impact_of(view, roots, Reach(view, roots, guesses=basis == "all"), depth=depth, limit=limit)
+
+
+def impact_of_diff(
+    touched: Touched, *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
+) -> Impact:
+    """The impact of what `okf.query.diff.touched_since` found."""
+    reach = touched.reach(guesses=basis == "all")
+    found = impact_of(touched.view, touched.roots, reach, depth=depth, limit=limit)
+    hit = [reached.node for reached in reach.hits]
+    owners = _owners(touched.view, [*touched.roots, *hit], touched.diff.other_files)
+    return structs.replace(found, owners=owners, diff=touched.diff)
+
+
+def resolve_all(view: View, refs: Sequence[str]) -> list[Node]:
+    return list({node.id: node for node in (resolve(view, ref) for ref in refs)}.values())
 
 
 def impact_of(view: View, roots: Sequence[Node], reach: Reach, *, depth: int, limit: int) -> Impact:
@@ -76,8 +95,17 @@ def impact_of(view: View, roots: Sequence[Node], reach: Reach, *, depth: int, li
         beyond_depth=cut,
         blind_spots=spots[:limit],
         blind_spots_total=len(spots),
+        owners=_owners(view, [*reach.changed, *(reached.node for reached in reach.hits)]),
         provenance=view.provenance,
     )
+
+
+def _owners(view: View, nodes: Sequence[Node], more: Sequence[str] = ()) -> list[Owner]:
+    if not view.layout:
+        return []
+    bundle = view.layout.prefix and view.layout.prefix + "/"
+    paths = [node.path or f"{bundle}{node.id}.md" for node in nodes if node.type != "Catalog"]
+    return load_owners(view.layout).by_owner([*paths, *more])
 
 
 def _ranked(view: View, hits: Sequence[Reached]) -> list[tuple[Reached, Criticality]]:

@@ -1,0 +1,69 @@
+"""`tests`, `history` and `report`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from okf.cli.command import Command, Reply, add_read_flags, reading, reading_bundle
+from okf.cli.impact import add_subject_flags, wants_diff
+from okf.cli.impact_text import blind_spots_text, cut, heading
+from okf.cli.terminal import card_text, inert, paint, plural, warn
+from okf.query.diff import touched_since
+from okf.query.reaching_tests import ReachingTests, reaching_tests, reaching_tests_of_diff
+
+
+def _tests_flags(parser: ArgumentParser) -> None:
+    add_subject_flags(parser)
+    parser.add_argument(
+        "--format", choices=("text", "pytest"), default="text", help="pytest prints an id to run on each line"
+    )
+    parser.add_argument(
+        "--coverage", type=Path, metavar="FILE", help="add the tests that coverage.py saw run the code"
+    )
+    add_read_flags(parser)
+
+
+def _tests(args: Namespace) -> Reply:
+    if wants_diff(args):
+        with reading_bundle(args) as bundle:
+            touched = touched_since(bundle, args.diff)
+            result = reaching_tests_of_diff(touched, basis=args.basis, coverage=args.coverage)
+    else:
+        with reading(args) as view:
+            result = reaching_tests(view, args.refs, basis=args.basis, coverage=args.coverage)
+    return Reply(result, _pytest_text(result) if args.format == "pytest" else _tests_text(result))
+
+
+def _pytest_text(result: ReachingTests) -> Iterator[str]:
+    if not result.pytest_ids:
+        warn("no pytest test is known to reach this. Given no ids, pytest runs every test")
+    if others := sum(not test.ref.partition("::")[0].endswith(".py") for test in result.tests):
+        warn(f"left out: {plural(others, 'test')} in other languages than Python")
+    yield from map(inert, result.pytest_ids)
+
+
+def _tests_text(result: ReachingTests) -> Iterator[str]:
+    if not result.roots:
+        yield "No symbol or concept has changed."
+    elif not result.tests:
+        yield "No known test reaches this. Tests that run it in another process do not show."
+    else:
+        yield heading("Tests", len(result.tests)).lstrip()
+    for test in result.tests:
+        notes = [test.basis, *["seen by coverage"] * (test.covered and test.basis != "coverage")]
+        notes += [f"depth {test.depth}"] * bool(test.depth)
+        yield f"  {card_text(test, with_type=False)}  {paint(', '.join(notes), 'dim')}"
+    if result.unmatched:
+        yield heading("Seen by coverage, but not in the graph", len(result.unmatched))
+        yield from cut([f"  {inert(context)}" for context in result.unmatched], in_full=False)
+    yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full=False)
+
+
+COMMANDS = {
+    "tests": Command(
+        _tests,
+        _tests_flags,
+        ReachingTests,
+        "okf tests Cart.checkout\npytest $(okf tests --diff --format pytest)",
+    ),
+}
