@@ -1,0 +1,68 @@
+"""Who is writing to a bundle at this moment, and whether its caches are sound."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+from okf.bundle.cache import discard_database, is_damaged, write_lock
+from okf.bundle.files import scratch_folder
+from okf.bundle.layout import CACHE_NAME, Layout
+from okf.errors import RefusedError
+
+Activity = Literal["indexing", "rebuilding", "syncing", "busy"]
+
+_SYNCS: tuple[Activity, ...] = ("indexing", "rebuilding", "syncing")
+_GLIMPSE_SECONDS = 0.1  # long enough to outlast another process that is only looking
+
+
+@contextmanager
+def syncing(layout: Layout, *, rebuild: bool = False) -> Iterator[None]:
+    """Hold the write lock for a sync, and say so. With `rebuild`, the caches start afresh."""
+    with write_lock(layout):
+        # The next writer empties the scratch folder, so the sign of a killed sync misleads nobody.
+        sign = scratch_folder(layout) / (
+            "rebuilding" if rebuild else "indexing" if lacks_code_layer(layout) else "syncing"
+        )
+        sign.touch()
+        if rebuild:
+            for file in _databases(layout):
+                discard_database(file)
+        try:
+            yield
+        finally:
+            sign.unlink(missing_ok=True)
+
+
+def activity(layout: Layout) -> Activity | None:
+    """What the holder of the write lock is doing, if anyone holds it."""
+    try:
+        with suppress(OSError, sqlite3.Error), write_lock(layout, _GLIMPSE_SECONDS):
+            pass
+    except RefusedError:
+        return next((kind for kind in _SYNCS if (scratch_folder(layout) / kind).exists()), "busy")
+    return None
+
+
+def lacks_code_layer(layout: Layout) -> bool:
+    return layout.has_code and not (layout.root / layout.settings.code.dir).is_dir()
+
+
+def damaged_caches(layout: Layout, *, thorough: bool) -> list[str]:
+    """The names of the databases that SQLite cannot read. `thorough` reads every page of each."""
+    return [file.name for file in _databases(layout) if not _is_sound(file, thorough)]
+
+
+def _databases(layout: Layout) -> list[Path]:
+    folder = layout.root / CACHE_NAME
+    return [] if folder.is_symlink() else sorted(f for f in folder.glob("*.sqlite") if not f.is_symlink())
+
+
+def _is_sound(file: Path, thorough: bool) -> bool:
+    query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", _GLIMPSE_SECONDS, uri=True)) as db:
+            return bool(db.execute(query).fetchone()[0] == "ok")
+    except sqlite3.Error as fault:
+        return not is_damaged(fault)

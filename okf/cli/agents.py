@@ -1,0 +1,47 @@
+"""`hook` and `mcp`."""
+
+from argparse import ArgumentParser, Namespace
+
+from okf.cli.command import Command, Reply, add_read_flags, read_options
+from okf.hosts import hook
+from okf.hosts.call import EVENTS
+
+
+def _hook_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("event", choices=EVENTS, help="the host's JSON for it comes on stdin")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="GLOB", help="confine the answer to paths"
+    )
+    parser.add_argument("--actor", metavar="NAME", help="the name that the agent is told to write under")
+
+
+def _hook(args: Namespace) -> Reply:
+    """The `okf` program goes straight to the hook, which must be quick and must never exit 2."""
+    flags = [*(("only", glob) for glob in args.only), ("actor", args.actor), ("bundle", args.bundle)]
+    return Reply(None, (), hook.main([args.event, *(f"--{name}={value}" for name, value in flags if value)]))
+
+
+def _mcp_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-write", action="store_true", help="add the session, authoring and trace tools"
+    )
+    parser.add_argument("--actor", metavar="NAME", help="the agent that writes; never a `human:` actor")
+    add_read_flags(parser)
+
+
+def _mcp(args: Namespace) -> Reply:
+    from okf.hosts.mcp.server import serve
+
+    serve(args.bundle, read_options(args), actor=args.actor, allow_write=args.allow_write)
+    return Reply(None, ())
+
+
+COMMANDS = {
+    "hook": Command(
+        _hook,
+        _hook_flags,
+        None,
+        """echo '{"prompt": "Why is src/shop/ship.py like this?"}' | okf hook prompt""",
+    ),
+    "mcp": Command(_mcp, _mcp_flags, None, "okf mcp --only 'src/shop/**' --only 'decisions/**'"),
+}

@@ -1,0 +1,60 @@
+"""`install`."""
+
+import shutil
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from okf.bundle.layout import find_layout
+from okf.cli.command import Command, Reply
+from okf.cli.terminal import warn
+from okf.errors import InputError
+from okf.hosts.install import HOSTS, Grants, Installation, install, project_around
+
+
+def _flags(parser: ArgumentParser) -> None:
+    parser.add_argument("host", choices=[*HOSTS], help="a coding agent")
+    parser.add_argument("--dry-run", action="store_true", help="say what would change, and write nothing")
+    parser.add_argument("--remove", action="store_true", help="take out what okf added")
+    parser.add_argument("--allow-write", action="store_true", help="give the agent the MCP tools that write")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="GLOB", help="confine the hooks and the MCP server"
+    )
+
+
+def _install(args: Namespace) -> Reply:
+    grants = Grants(args.allow_write, tuple(args.only))
+    result = install(_project(args.bundle), args.host, grants, remove=args.remove, dry_run=args.dry_run)
+    if not (args.remove or shutil.which("okf")):
+        warn("there is no `okf` on PATH, so the agent cannot run it yet. Run `okf doctor`")
+    return Reply(result, _text(result, removing=args.remove))
+
+
+def _project(bundle: str | None) -> Path:
+    if not bundle:
+        return project_around(Path.cwd())
+    layout = find_layout(bundle)
+    if not layout.config_file:
+        raise InputError(
+            "no-bundle", f"an agent could not find this bundle. Run `okf init --bundle {bundle}`"
+        )
+    return layout.repository
+
+
+def _text(result: Installation, *, removing: bool) -> Iterator[str]:
+    for file in result.files:
+        own = "  (your own file, so okf leaves it)" * (file.action == "kept")
+        yield f"{file.action:<10} {file.path}{own}"
+    if result.dry_run:
+        yield "This was a dry run: nothing was written."
+    elif all(file.action in ("unchanged", "kept") for file in result.files):
+        yield "Nothing to remove." if removing else "Already installed."
+    elif not removing:
+        if not Path(result.project, "okf.toml").exists():
+            yield "There is no okf.toml here yet: run `okf init`."
+        yield HOSTS[result.host].next_step
+
+
+COMMANDS = {
+    "install": Command(_install, _flags, Installation, "okf install claude\nokf install codex --remove")
+}

@@ -1,0 +1,1 @@
+"""okf inside coding agents: the hook, the MCP server and the installers."""

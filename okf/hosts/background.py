@@ -1,0 +1,24 @@
+"""Work that takes too long for a hook, done by a process that outlives it."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Literal
+
+# `warm` writes only caches. `sync` and `rebuild` also bring the code layer up to date, if it is behind.
+Job = Literal["warm", "sync", "rebuild", "init"]
+
+
+def start_job(job: Job, folder: str | Path) -> None:
+    # -P keeps a repository's own modules from being imported in the place of okf's.
+    command = [sys.executable, "-P", "-m", "okf.hosts.jobs", job]
+    nowhere = subprocess.DEVNULL  # a host waits until every holder of the hook's output has closed it
+    subprocess.Popen(
+        command,
+        cwd=folder,
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )

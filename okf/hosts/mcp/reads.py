@@ -1,0 +1,140 @@
+"""The tools that only read. A method's docstring is what the model is told of it."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from okf.bundle.activity import activity
+from okf.bundle.layout import Layout, find_layout
+from okf.errors import InputError, RefusedError
+from okf.hosts.economy import command
+from okf.hosts.mcp.replies import reply
+from okf.query.context import context
+from okf.query.diff import touched_since
+from okf.query.impact import DEPTH, impact, impact_of_diff
+from okf.query.lookup import links, show
+from okf.query.pack import HOPS, MAX_NODES, pack
+from okf.query.reaching_tests import reaching_tests, reaching_tests_of_diff
+from okf.query.search import search
+from okf.query.status import ADVICE, find_status
+from okf.query.view import BundleView, ReadOptions, open_view
+
+Ref = Annotated[
+    str, Field(description="A source path, path::Name, path:LINE, a dotted name, a concept id or a title")
+]
+Refs = Annotated[str | list[str], Field(description="One reference or several; leave out with `diff`")]
+Diff = Annotated[str, Field(description="Start from what differs from this revision, such as HEAD or main")]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Reads:
+    """Each call finds the bundle anew, so the server may start before `okf init` and outlive any edit."""
+
+    def __init__(self, bundle: str | None, options: ReadOptions) -> None:
+        self._bundle = bundle
+        self._options = options
+
+    def tools(self) -> list[Callable[..., str]]:
+        return [
+            self.search,
+            self.show,
+            self.links,
+            self.pack,
+            self.impact,
+            self.context,
+            self.tests,
+            self.status,
+        ]
+
+    def search(self, text: str, type: str = "", tag: str = "", limit: Count = 10) -> str:
+        """Find decisions, requirements and symbols whose title, doc comment or text holds every term.
+        Function bodies are not searched: use plain text search for those."""
+        types, tags = [type] * bool(type), [tag] * bool(tag)
+        return self._answer(
+            lambda view: search(view, text, types=types, tags=tags, limit=limit),
+            ["search", text, *_flags(type=type, tag=tag, limit=limit)],
+        )
+
+    def show(self, ref: Ref) -> str:
+        """One concept as it is written: its frontmatter and body."""
+        return self._answer(lambda view: show(view, ref), ["show", ref])
+
+    def links(self, ref: Ref, direction: Literal["in", "out", "both"] = "both", rel: str = "") -> str:
+        """A concept's direct edges. Direction `in` with rel `calls` gives a function's callers."""
+        inbound, outbound, rels = direction != "out", direction != "in", [rel] * bool(rel)
+        return self._answer(
+            lambda view: links(view, ref, inbound=inbound, outbound=outbound, rels=rels),
+            ["links", ref, *[f"--{direction}"] * (direction != "both"), *_flags(rel=rel)],
+        )
+
+    def pack(self, ref: Ref, hops: Annotated[int, Field(ge=0)] = HOPS, max_nodes: Count = MAX_NODES) -> str:
+        """A briefing on one symbol, file or concept: its source or text, the decisions that govern it and
+        what it depends on."""
+        return self._answer(
+            lambda view: pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=sys.maxsize),
+            [
+                "pack",
+                ref,
+                *_flags(hops=hops * (hops != HOPS), max_nodes=max_nodes * (max_nodes != MAX_NODES)),
+            ],
+        )
+
+    def impact(self, ref: Refs = "", diff: Diff = "", depth: Count = DEPTH, limit: Count = 12) -> str:
+        """What may break if this changes: code, tests, systems and decisions, nearest first. `limit` cuts
+        each group and `totals` counts all. `blind_spots` are where a dependency may have been missed."""
+        refs = _start(ref, diff)
+        return self._answer(
+            lambda view: (
+                impact(view, refs, depth=depth, limit=limit)
+                if refs
+                else impact_of_diff(touched_since(view, diff), depth=depth, limit=limit)
+            ),
+            ["impact", *refs, *_flags(diff=diff, depth=depth, limit=limit)],
+        )
+
+    def context(self, task: str, limit: Count = 10) -> str:
+        """Start here. From a task in plain words to the files, symbols, tests and decisions that it
+        concerns."""
+        return self._answer(
+            lambda view: context(view, task, limit=limit), ["context", task[:300], *_flags(limit=limit)]
+        )
+
+    def tests(self, ref: Refs = "", diff: Diff = "") -> str:
+        """The tests that reach this code, which are the ones to run after changing it."""
+        refs = _start(ref, diff)
+        return self._answer(
+            lambda view: (
+                reaching_tests(view, refs) if refs else reaching_tests_of_diff(touched_since(view, diff))
+            ),
+            ["tests", *refs, *_flags(diff=diff)],
+        )
+
+    def status(self) -> str:
+        """Whether the graph is ready and current, and what to do if it is not."""
+        return reply(find_status(self._bundle, self._options), None)
+
+    def _answer(self, operation: Callable[[BundleView], object], words: list[str]) -> str:
+        layout = self._ready()
+        with open_view(layout, self._options) as view:
+            result = operation(view)
+        return reply(result, layout, command(*words, only=self._options.only))
+
+    def _ready(self) -> Layout:
+        """Half a code layer would give answers that look whole."""
+        layout = find_layout(self._bundle)
+        if activity(layout) == "indexing":
+            raise RefusedError("indexing", f"{ADVICE['indexing']}. Use plain search, and ask again later")
+        return layout
+
+
+def _start(ref: str | list[str], diff: str) -> list[str]:
+    refs = list(filter(None, [ref] if isinstance(ref, str) else ref))
+    if bool(refs) == bool(diff):
+        raise InputError("usage", "give either `ref` or `diff`")
+    return refs
+
+
+def _flags(**values: object) -> list[str]:
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]
