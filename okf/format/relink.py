@@ -1,0 +1,61 @@
+"""Changing where a file's body links lead, and no other byte of it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+
+from okf.errors import InputError
+from okf.format.body import BodyLink, events, find_links
+from okf.format.frontmatter import parse_envelope
+
+_BOM = b"\xef\xbb\xbf"
+_DEFINITION = re.compile(rb"\[(?:[^\[\]\\]|\\.)++\]:[\s>]*+(?:<([^<>\r\n]*+)>|(\S++))")
+_ESCAPED = re.compile(rb"\\([!-/:-@\[-`{-~])")
+
+
+def relink_body(data: bytes, destination_for: Callable[[BodyLink], str]) -> bytes:
+    """Give each link, image and wikilink the destination that is returned for it, which needs no escapes."""
+    lines = data.removeprefix(_BOM).splitlines(keepends=True)
+    body = b"".join(lines[parse_envelope(data).body_line - 1 :])
+    splices: dict[tuple[int, int], bytes] = {}
+    defined: dict[bytes, list[tuple[int, int]]] = {}
+    for destination, span in _definitions(body):
+        defined.setdefault(destination, []).append(span)
+    for link in find_links(body.decode()):
+        if (new := destination_for(link)) != link.destination:
+            spans = _within(body, link) or defined.get(link.destination.encode())
+            if not spans:
+                raise InputError(
+                    "cannot-edit", f"cannot rewrite the link to {link.destination}; edit it by hand"
+                )
+            splices |= dict.fromkeys(spans, new.encode())
+    pieces, done = [data[: len(data) - len(body)]], 0
+    for (start, end), text in sorted(splices.items()):
+        pieces += [body[done:start], text]
+        done = end
+    return b"".join([*pieces, body[done:]])
+
+
+def _within(body: bytes, link: BodyLink) -> list[tuple[int, int]]:
+    """Where a link spells its own destination. One by reference does not."""
+    typed = "".join(
+        each if each.isalnum() else r"(?:\\?&(?:amp;)?)" if each == "&" else rf"\\?{re.escape(each)}"
+        for each in link.destination
+    )
+    pattern = rf"\[\[\s*({typed})" if link.kind == "wikilink" else rf"\]\([\s>]*<?({typed})(?=[\s>)])"
+    found = list(re.compile(pattern.encode()).finditer(body, link.start, link.end))
+    return [found[-1].span(1)] if found else []
+
+
+def _definitions(body: bytes) -> Iterator[tuple[bytes, tuple[int, int]]]:
+    """The parser gives no event for a definition, which tells it from a look-alike in text or code."""
+    if b"]:" not in body:
+        return
+    leaves = sorted(
+        (start, end) for kind, _, start, end in events(body.decode()) if kind not in ("Start", "End")
+    )
+    for match in _DEFINITION.finditer(body):
+        before = bisect_right(leaves, (match.start(), len(body)))
+        if not before or leaves[before - 1][1] <= match.start():
+            group = match.lastindex or 1
+            yield _ESCAPED.sub(rb"\1", match[group]).replace(b"&amp;", b"&"), match.span(group)

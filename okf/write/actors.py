@@ -1,0 +1,41 @@
+"""Who is writing."""
+
+import getpass
+import os
+
+from okf.bundle.git import GitError, git
+from okf.bundle.layout import Layout
+from okf.errors import InputError
+from okf.write.sessions.records import session_around
+
+PERSON = "human:"
+
+
+def is_person(actor: str) -> bool:
+    return actor.startswith(PERSON)
+
+
+def actor_for(layout: Layout, named: str | None = None) -> str:
+    """The actor that is named, else the session's, else the environment's, else the Git user."""
+    if named is None:
+        session = session_around(layout)
+        named = (
+            (session.actor if session else "")
+            or os.environ.get("OKF_ACTOR")
+            or os.environ.get("SECOND_BRAIN_IDENTITY")
+            or PERSON + _user(layout)
+        )
+    actor = named.strip()
+    if not actor.removeprefix(PERSON) or not actor.isprintable():
+        raise InputError("bad-actor", f"{named!r} is no actor. Name one such as planner/1.0 or human:ada")
+    return actor
+
+
+def _user(layout: Layout) -> str:
+    try:
+        return git(layout.root, "config", "user.name")
+    except GitError:
+        try:
+            return getpass.getuser()
+        except (KeyError, OSError):
+            return "unknown"

@@ -1,0 +1,185 @@
+"""`okf new`, `link`, `set`, `mv`, `rm`, `verify` and `types`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from okf.bundle.layout import Layout
+from okf.code.drafts import CLAIM
+from okf.errors import InputError
+from okf.format.edit import remove_field, set_field
+from okf.format.model import Edge, Node
+from okf.format.names import ConceptId
+from okf.ontology.family import Flow, Impact
+from okf.ontology.ontology import load_ontology
+from okf.query.refs import resolve
+from okf.query.results import Card
+from okf.query.view import open_view
+from okf.write.actors import actor_for
+from okf.write.change import Change, changing
+from okf.write.concepts import add_concept
+from okf.write.edges import add_edge
+from okf.write.fields import check_written, steps_of
+from okf.write.moving import move_concept, remove_concept
+from okf.write.rules import Ownership, generated_error, is_generated, type_named, why_not_authored
+from okf.write.verifying import add_verification
+
+Fields = Mapping[str, Any]
+
+
+class WritableType(Struct, frozen=True):
+    """`name` is what to type: it has the family before it where two families share it."""
+
+    name: str
+    family: str
+    catalog: str
+    impact: Impact
+    required: list[str]
+    outline: list[str]
+
+
+class WritableRel(Struct, frozen=True):
+    """Without `ends`, any are legal."""
+
+    name: str
+    family: str
+    flow: Flow
+    ends: list[str]
+
+
+class Vocabulary(Struct, frozen=True):
+    actor: str
+    types: list[WritableType]
+    rels: list[WritableRel]
+
+
+def new(
+    layout: Layout,
+    type_name: str,
+    title: str,
+    *,
+    links: Sequence[tuple[str, str]] = (),
+    fields: Fields | None = None,
+    body: str | None = None,
+    actor: str | None = None,
+) -> Card:
+    """`links` holds (rel, reference) pairs."""
+    with changing(layout, actor) as change:
+        targets = [(rel, resolve(change.view, ref)) for rel, ref in links]
+        node = add_concept(change, type_name, title, fields=fields, links=targets, body=body)
+    return _card(layout, node.id)
+
+
+def link(
+    layout: Layout,
+    source: str,
+    rel: str,
+    target: str,
+    *,
+    reason: str = "",
+    confidence: float | None = None,
+    facts: Fields | None = None,
+    retract: bool = False,
+    actor: str | None = None,
+    force: bool = False,
+) -> Edge:
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise InputError("bad-field", f"a confidence is from 0 to 1, not {confidence}")
+    facts = {**(facts or {}), **({} if confidence is None else {"confidence": confidence})}
+    with changing(layout, actor, force=force) as change:
+        start, end = resolve(change.view, source), resolve(change.view, target)
+        return add_edge(change, start, rel, end, facts=facts, reason=reason, retract=retract)
+
+
+def set_fields(
+    layout: Layout, ref: str, fields: Fields, *, actor: str | None = None, force: bool = False
+) -> Card:
+    """A value that is None takes its key out. A key with dots, such as `links.0.rel`, reaches into others."""
+    with changing(layout, actor, force=force) as change:
+        node = resolve(change.view, ref)
+        assign(change, node, fields)
+    return _card(layout, node.id)
+
+
+def move(layout: Layout, ref: str, path: str, *, actor: str | None = None, force: bool = False) -> Card:
+    with changing(layout, actor, force=force) as change:
+        concept = move_concept(change, resolve(change.view, ref), path)
+    return _card(layout, concept)
+
+
+def remove(layout: Layout, ref: str, *, actor: str | None = None, force: bool = False) -> Card:
+    with changing(layout, actor, force=force) as change:
+        node = resolve(change.view, ref)
+        remove_concept(change, node)
+        return change.view.card(node)
+
+
+def verify(
+    layout: Layout, ref: str, *, until: str | None = None, actor: str | None = None, force: bool = False
+) -> Card:
+    """`until` is the new `stale_after`."""
+    with changing(layout, actor, force=force) as change:
+        node = resolve(change.view, ref)
+        if until:
+            node = assign(change, node, {"stale_after": until})
+        add_verification(change, node)
+    return _card(layout, node.id)
+
+
+def vocabulary(layout: Layout, *, family: str | None = None, actor: str | None = None) -> Vocabulary:
+    """The types and rels that this actor may write."""
+    ontology, actor = load_ontology(layout.root), actor_for(layout, actor)
+    if family and family not in ontology.families:
+        raise InputError("unknown-family", f'there is no family "{family}". There are:', ontology.families)
+    ownership = Ownership(ontology, layout.settings.actors, actor)
+    families = [each for each in ontology.families.values() if family in (None, each.name)]
+    types = [
+        WritableType(
+            kind.qualified_name if len(ontology.types_named(kind.name)) > 1 else kind.name,
+            kind.family,
+            kind.catalog,
+            kind.impact,
+            [key for schema in kind.schemas for key in schema.get("required", ())],
+            list(kind.outline),
+        )
+        for each in families
+        for kind in each.types.values()
+        if ownership.has_type(kind) and not why_not_authored(kind)
+    ]
+    rels = [
+        WritableRel(name, each.name, rel.flow, list(rel.ends))
+        for each in families
+        for name, rel in each.rels.items()
+        if ownership.has_rel(name)
+        and (not ownership.is_limited or each.name in ("engine", *ownership.families))
+    ]
+    return Vocabulary(actor, types, rels)
+
+
+def assign(change: Change, node: Node, fields: Fields) -> Node:
+    """Set fields of a concept within a larger change."""
+    fields = dict(fields)
+    if ":" in str(fields.get("type", "")):
+        kind = type_named(change.view.ontology, fields["type"])
+        fields |= {"type": kind.name, "family": kind.family}
+    for key in fields:
+        if is_generated(node) and steps_of(key)[0] in (*CLAIM.keys, "generated", "links"):
+            raise generated_error(node, f"a change to `{key}`")
+
+    def edit(data: bytes) -> bytes:
+        for key, value in fields.items():
+            data = (
+                remove_field(data, steps_of(key)) if value is None else set_field(data, steps_of(key), value)
+            )
+        return data
+
+    old = change.parsed(node.id)
+    node = change.edit(node.id, edit)
+    check_written(change, old, change.parsed(node.id))
+    return node
+
+
+def _card(layout: Layout, concept: ConceptId) -> Card:
+    with open_view(layout) as view:
+        return view.card(resolve(view, concept + ".md"))

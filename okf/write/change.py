@@ -1,0 +1,99 @@
+"""One writer's change to a bundle: gathered, held to the rules, then written whole or not at all."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from okf.bundle.cache import write_lock
+from okf.bundle.files import read_if_present
+from okf.bundle.journal import apply_together, undo_unfinished
+from okf.bundle.layout import Layout
+from okf.code.anchors import anchor_in
+from okf.errors import InputError
+from okf.format.concept import Concept, parse_concept
+from okf.format.model import Node
+from okf.format.names import ConceptId, folder_of
+from okf.format.problems import UnreadableError
+from okf.query.view import BundleView, open_view
+from okf.write.actors import actor_for
+from okf.write.rules import Ownership, check_branch, check_open, check_secrets
+from okf.write.sync import sync_catalogs
+
+
+class Change:
+    """`view` is the bundle as it was. `read` and `parsed` see what has been put since."""
+
+    def __init__(self, view: BundleView, actor: str, *, force: bool) -> None:
+        self.view = view
+        self.layout = view.layout
+        self.actor = actor
+        self.force = force
+        self.files: dict[str, bytes | None] = {}
+        self._ownership = Ownership(view.ontology, view.layout.settings.actors, actor)
+
+    def read(self, concept: ConceptId) -> bytes | None:
+        path = concept + ".md"
+        return self.files[path] if path in self.files else read_if_present(self.layout, path)
+
+    def parsed(self, concept: ConceptId) -> Concept:
+        return self.parse(concept, self.read(concept) or b"")
+
+    def parse(self, concept: ConceptId, data: bytes) -> Concept:
+        with _naming(concept):
+            return parse_concept(concept, data, self.layout.site)
+
+    def anchor(self, source: Node | None, target: Node) -> str | None:
+        """How the code stands now, for an edge with code at exactly one end. None: a new concept."""
+        code = [end.code for end in (source, target) if end and end.code]
+        return anchor_in(self.view.source, code[0]) if len(code) == 1 else None
+
+    def put(self, concept: ConceptId, data: bytes | None, *, was: ConceptId | None = None) -> None:
+        """Give a concept this text, or with None remove it. `was` is where the text is moved from."""
+        path = concept + ".md"
+        old = None if was else read_if_present(self.layout, path)  # in another case, it may be `was` itself
+        if data == old:
+            self.files.pop(path, None)
+            return
+        before = None if old is None else self.parse(concept, old)
+        after = None if data is None else self.parse(concept, data)
+        if data is not None:
+            known = read_if_present(self.layout, was + ".md") if was else old
+            name = path if old is not None else "the new concept"  # its path may spell the secret
+            check_secrets(name, data.decode(), (known or b"").decode())
+        self._ownership.check(path, before, after)
+        if before and not self.force:
+            check_open(path, before)
+        self.files[path] = data
+
+    def edit(self, concept: ConceptId, edit: Callable[[bytes], bytes]) -> Node:
+        """Put what `edit` makes of a concept's text; see `okf.format.edit`."""
+        with _naming(concept):
+            self.put(concept, edit(self.read(concept) or b""))
+        return self.parsed(concept).record.node
+
+
+@contextmanager
+def changing(layout: Layout, actor: str | None = None, *, force: bool = False) -> Iterator[Change]:
+    """Holds the write lock. On leaving without an error, the files are written and catalogs follow."""
+    actor = actor_for(layout, actor)
+    check_branch(layout, actor)
+    with write_lock(layout):
+        undo_unfinished(layout)
+        with open_view(layout) as view:
+            change = Change(view, actor, force=force)
+            yield change
+        if change.files:
+            apply_together(layout, change.files)
+            view.listing.refresh(change.files)
+            sync_catalogs(view.listing, {folder_of(path) for path in change.files})
+
+
+@contextmanager
+def _naming(concept: ConceptId) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError as error:
+        raise InputError(error.code, f"{concept}.md:{error.line}: {error.message}") from None
+    except InputError as error:
+        if error.code != "cannot-edit":
+            raise
+        raise InputError(error.code, f"{concept}.md: {error.message}") from None

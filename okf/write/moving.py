@@ -1,0 +1,171 @@
+"""Moving and removing a concept without breaking what points at it."""
+
+import posixpath
+import re
+from functools import partial
+
+from okf.bundle.files import read_bytes
+from okf.errors import InputError, RefusedError
+from okf.format import names
+from okf.format.body import BodyLink
+from okf.format.edit import set_field
+from okf.format.markdown import url_for
+from okf.format.model import CODE_PRODUCER, Node
+from okf.format.names import ConceptId, folder_of
+from okf.format.portable import portable, portable_stem
+from okf.format.relink import relink_body
+from okf.format.targets import Target, leaves_root, path_target, wiki_target
+from okf.read.rung import DERIVED_TO, FROM, TO
+from okf.write.change import Change
+from okf.write.concepts import is_taken
+from okf.write.rules import generated_error, is_generated
+
+
+def remove_concept(change: Change, node: Node) -> None:
+    _check_own(node, "its removal")
+    holders = [concept for concept in pointing_at(change, node) if not names.is_catalog(concept)]
+    if holders and not change.force:
+        message = f"other concepts point at {node.id}. Take those links out first, or pass --force:"
+        raise RefusedError(
+            "in-use", message, holders[:20] + [f"and {len(holders) - 20} more"] * (len(holders) > 20)
+        )
+    change.put(node.id, None)
+
+
+def move_concept(change: Change, node: Node, path: str) -> ConceptId:
+    """`path` starts at the bundle's root, and may be a folder."""
+    _check_own(node, "a move")
+    new = _destination(change, node, path)
+    if new == node.id:
+        return new
+    move = _Move(change, node, new)
+    for concept in pointing_at(change, node):
+        change.edit(concept, partial(move.relinked, concept, concept))
+    change.put(new, move.relinked(node.id, new, change.read(node.id) or b""), was=node.id)
+    change.put(node.id, None)
+    return new
+
+
+def pointing_at(change: Change, node: Node) -> list[ConceptId]:
+    """The other files that mention a concept. A catalog's own listing of it does not count."""
+    graph = change.view.files
+    keys = [
+        side + name for side in (TO, DERIVED_TO, FROM) for name in graph.records([node.id])[node.id].names
+    ]
+    linking = {
+        record.node.id
+        for record in graph.rung.records(keys)
+        for link in record.links
+        if node in (*graph.meant_by(link.targets), *graph.meant_by(link.sources))
+    }
+    # A field such as `resource` points at a file without being an edge, so the index does not have it.
+    name = node.id.rpartition("/")[2].encode()
+    written = (each.id for each in graph.all_nodes() if each.generated_by != CODE_PRODUCER)
+    naming = {concept for concept in written if name in read_bytes(change.layout, concept + ".md")}
+    return [
+        concept
+        for concept in sorted((linking | naming) - {node.id})
+        if any(node in graph.meant_by(mention.target.names) for mention in change.parsed(concept).mentions)
+    ]
+
+
+def _check_own(node: Node, what: str) -> None:
+    if names.is_catalog(node.id):
+        raise RefusedError(
+            "generated", f"{node.id} is a catalog, and follows its folder. Name a concept in it"
+        )
+    if is_generated(node) and node.type != "ContextPack" and node.status != "deprecated":
+        raise generated_error(node, what)
+
+
+def _destination(change: Change, node: Node, path: str) -> ConceptId:
+    layout, typed = change.layout, path.replace("\\", "/")
+    inner = posixpath.normpath(typed.removeprefix(layout.root.as_posix() + "/").lstrip("/") or ".")
+    if (
+        layout.prefix
+        and f"{inner}/".startswith(layout.prefix + "/")
+        and not (layout.root / layout.prefix).exists()
+    ):
+        inner = inner[len(layout.prefix) + 1 :] or "."
+    if leaves_root(inner):
+        raise InputError("bad-path", f"{path} lies outside the bundle. Give a path from the bundle's root")
+    if typed.endswith("/") or (layout.root / inner).is_dir():
+        inner = posixpath.normpath(f"{inner}/{node.id.rpartition('/')[2]}.md")
+    *folders, name = (new := names.composed(inner.removesuffix(".md"))).split("/")
+    if not name or name != portable_stem(name) or any(folder != portable(folder) for folder in folders):
+        raise InputError("bad-path", f"{path} has a name that is reserved, hidden, or unsafe on some system")
+    if layout.has_code and new.startswith(layout.settings.code.dir + "/"):
+        raise RefusedError(
+            "generated", f"{layout.settings.code.dir}/ is the code layer's. Choose another folder"
+        )
+    if new != node.id and is_taken(change, new):
+        file, own = layout.root / f"{new}.md", layout.root / f"{node.id}.md"
+        if names.fold(new) != names.fold(node.id) or (file.exists() and not file.samefile(own)):
+            raise RefusedError("exists", f"{file} is already there. Choose another path")
+    return new
+
+
+class _Move:
+    def __init__(self, change: Change, node: Node, new: ConceptId) -> None:
+        self._change = change
+        self._site = change.layout.site
+        self._node = node
+        self._new = new
+
+    def relinked(self, source: ConceptId, place: ConceptId, data: bytes) -> bytes:
+        """The text of `source`, which is to stand at `place`, with each link meaning what it meant."""
+        for mention in self._change.parse(source, data).mentions:
+            if mention.field:
+                text = self._respelled(mention.text, mention.target, source, place, is_url=False)
+                data = data if text == mention.text else set_field(data, mention.field, text)
+        return relink_body(data, partial(self._destination, source, place))
+
+    def _destination(self, source: ConceptId, place: ConceptId, link: BodyLink) -> str:
+        text = link.destination
+        if link.kind != "wikilink":
+            return self._respelled(text, path_target(text, source, self._site), source, place, is_url=True)
+        target = wiki_target(text, source, self._site)
+        _, mark, fragment = text.partition("#")
+        deciding = self._deciding(target)
+        if self._is_moved(target):
+            stays = deciding in [*map(names.by_title, (self._node.title, self._new.rpartition("/")[2]))]
+            return text if stays else self._new + mark + fragment
+        meant = self._change.view.files.meant_by(target.names)
+        is_lost = len(meant) == 1 and deciding not in wiki_target(text, place, self._site).names
+        return meant[0].id + mark + fragment if is_lost else text
+
+    def _respelled(
+        self, text: str, target: Target, source: ConceptId, place: ConceptId, *, is_url: bool
+    ) -> str:
+        path, ending = re.findall(r"([^#?]*)(.*)", text, re.DOTALL)[0]
+        ending = re.sub(r"[\s()<>\\]", lambda found: url_for(found[0]), ending)
+        prefix, deciding = self._site.prefix, self._deciding(target)
+        is_explicit = is_url or path.startswith(("./", "../"))
+        if self._is_moved(target) and deciding == names.by_id(self._node.id):
+            if path.startswith("/") or not is_explicit:
+                from_repository = path.startswith(f"/{prefix}/{self._node.id}")
+                return url_for(f"/{prefix}" * from_repository + f"/{self._new}.md") + ending
+            file = posixpath.join(prefix, self._new + ".md")
+        else:
+            near = path_target(text, source, self._site)
+            if (
+                folder_of(source) == folder_of(place)
+                or path.startswith("/")
+                or "::" in path
+                or not near.files
+            ):
+                return text
+            file = near.files[0]
+            is_near = deciding in near.names or (self._change.layout.repository / file).exists()
+            if not is_explicit and not is_near:
+                return text
+            file += "/" * (path.endswith("/") and bool(file))
+        relative = posixpath.relpath("/" + file, posixpath.join("/", prefix, folder_of(place)))
+        return url_for(relative + "/" * file.endswith("/")) + ending
+
+    def _is_moved(self, target: Target) -> bool:
+        return list(self._change.view.files.meant_by(target.names)) == [self._node]
+
+    def _deciding(self, target: Target) -> names.Name | None:
+        known = self._change.view.files.named(target.names)
+        return next((name for name in target.names if known[name]), None)

@@ -1,0 +1,1 @@
+"""Sessions: a worktree and a branch for each writer, closed by pull request."""

@@ -1,0 +1,68 @@
+"""What a clone remembers of its sessions. It lies in Git's own folder, which no commit can write to."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from okf.bundle.files import write_atomically
+from okf.bundle.git import git
+from okf.bundle.layout import Layout, checkout_around
+from okf.bundle.settings import ActorSettings
+from okf.errors import InputError
+
+WORKTREES = ".okf-sessions"
+BRANCH_PREFIX = "brain/"
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """Only an `open` session has a worktree that may hold work."""
+
+    id: str
+    actor: str
+    branch: str
+    remote: str  # empty if the repository has none
+    target: str  # the branch that it is merged into
+    start: str  # the commit that it began at
+    actors: dict[str, ActorSettings] = {}  # as they were then, so that a session cannot widen its own rights
+    state: Literal["open", "closed", "merged"] = "closed"
+    pull_request: str | None = None
+
+
+def common_folder(checkout: Path) -> Path:
+    """The Git folder that all worktrees of a clone share."""
+    return (checkout / git(checkout, "rev-parse", "--git-common-dir")).resolve()
+
+
+def records_folder(common: Path) -> Path:
+    return common / "okf-sessions"
+
+
+def save_record(common: Path, record: Record) -> None:
+    write_atomically(records_folder(common) / f"{record.id}.json", msgspec.json.encode(record))
+
+
+def load_record(common: Path, session: str) -> Record | None:
+    file = records_folder(common) / f"{session}.json"
+    if not re.fullmatch(r"[\w-]{1,64}", session) or not file.is_file():
+        return None
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=Record)
+    except msgspec.DecodeError as error:
+        message = f"{file} is damaged ({error}). Delete it: the session's worktree and branch stay"
+        raise InputError("bad-session", message) from None
+
+
+def all_records(common: Path) -> list[Record]:
+    files = sorted(records_folder(common).glob("*.json"))
+    return [record for file in files if (record := load_record(common, file.stem))]
+
+
+def session_around(layout: Layout) -> Record | None:
+    """The session in whose worktree a bundle lies."""
+    checkout = checkout_around(layout.root)
+    if not checkout or checkout.parent.name != WORKTREES:
+        return None
+    return load_record(common_folder(checkout), checkout.name)
