@@ -1,9 +1,7 @@
 """Which module reads which file. Modules load on first use, since a warm read needs no grammar."""
 
 from fnmatch import fnmatchcase
-from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import cast
 
 from okf.code.facts import Language
@@ -88,15 +86,9 @@ def reader_of(path: str) -> Language | None:
     """The module that extracts and resolves this source file or manifest, if there is one."""
     language = language_of(path)
     module = _LANGUAGES[language][0] if language else _manifest_module(path)
-    return _load(module) if module else None
+    return cast("Language", import_module(f"{__name__}.{module}")) if module else None
 
 
 def _manifest_module(path: str) -> str | None:
     name = path.rpartition("/")[2]
     return next((module for glob, module in _MANIFESTS.items() if fnmatchcase(name, glob)), None)
-
-
-@cache
-def _load(module: str) -> Language | None:
-    name = f"{__name__}.{module}"
-    return cast("Language", import_module(name)) if find_spec(name) else None

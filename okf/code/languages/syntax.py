@@ -13,6 +13,7 @@ from okf.code.facts import CallCounts, CodeBasis, CodeRel, Dependency, Gap, Reso
 
 Outcome = Literal["resolved", "inferred", "outside", "unresolved"]
 
+MAX_NAME = 100
 MAX_SIGNATURE = 400
 _CLOSERS = frozenset(")]}>")
 _NO_SPACE_AFTER = frozenset(("(", "[", "<", ".", "::", "?.", "@", "!", "~", "#"))
@@ -107,6 +108,12 @@ def _ends_value(token: str) -> bool:
     return (token[-1:].isalnum() or token[-1:] in ("_", "$", ")", "]", ">", "?")) and not (
         token in _KEYWORDS or token in ("=>", "->")
     )
+
+
+def name_part(words: str) -> str:
+    """Free text, such as a test's title, as one part of a qualified name."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in words).split())
+    return re.sub(":+", ":", line.replace(".", "_"))[:MAX_NAME].strip(" :") or "_"
 
 
 def comments_before(node: Node, skip: Collection[str] = ()) -> list[Node]:

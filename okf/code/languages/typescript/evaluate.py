@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import chain, islice
 
+from okf.code.languages.paths import nearest
 from okf.code.languages.typescript import modules, terms
 from okf.code.languages.typescript.terms import CALL, ENTRY, ITEM, TYPE, Surface
 from okf.code.languages.typescript.values import (
@@ -121,9 +122,7 @@ class Evaluator:
         if key == "window":
             return merged([self.values(declared) for declared in self._global(user, TYPE + "Window")])
         paths = self._project.providers(terms.global_key(key))
-        surfaces = filter(
-            None, map(self.surface, paths if key == TYPE + "Window" else modules.nearest(user, paths))
-        )
+        surfaces = filter(None, map(self.surface, paths if key == TYPE + "Window" else nearest(user, paths)))
         return (*(Ref(file, surface.globals[key]) for file, surface in surfaces), OUTSIDE)
 
     def _values(self, ref: Ref, type_arguments: tuple[Values, ...]) -> Values:

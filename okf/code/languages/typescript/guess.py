@@ -1,9 +1,10 @@
-"""The method that a call on a receiver of unknown type most likely means."""
+"""Which methods a call on a receiver of unknown type may be guessed to mean."""
 
-import re
+from operator import itemgetter
 
+from okf.code.languages.guessing import likeliest_method
+from okf.code.languages.paths import is_test_file
 from okf.code.languages.typescript import terms
-from okf.code.languages.typescript.outline import is_test_file
 from okf.code.project import Project
 
 MAX_FILES = 50
@@ -28,10 +29,6 @@ BUILTIN_METHODS = frozenset(_BUILTIN.split())
 
 
 def guess_method(project: Project, path: str, name: str, receiver: str) -> tuple[str, str] | None:
-    """The only method of this name in a class that the receiver is named after, or else in the project.
-
-    The second holds only for a name of several words: too many outside types have a `send` or a `render`.
-    """
     files = project.providers(terms.method_key(name))
     if name in BUILTIN_METHODS or len(files) > MAX_FILES:
         return None
@@ -41,13 +38,4 @@ def guess_method(project: Project, path: str, name: str, receiver: str) -> tuple
         if (file == path or not is_test_file(file)) and (surface := project.surface(file, terms.Surface))
         for method in surface.methods[name]
     ]
-    namesakes = [
-        (file, method) for file, method in found if _words(method.split(".")[-2]) == _words(receiver)
-    ]
-    if len(namesakes) == 1:
-        return namesakes[0]
-    return found[0] if len(found) == 1 and re.search(r"[a-z][A-Z]|_", name) else None
-
-
-def _words(name: str) -> str:
-    return name.strip("_$#").lower()
+    return likeliest_method(found, receiver, itemgetter(1))

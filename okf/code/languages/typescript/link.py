@@ -3,11 +3,11 @@
 from posixpath import dirname
 
 from okf.code.facts import CodeBasis, CodeRel, Gap, Resolution
+from okf.code.languages.paths import is_test_file
 from okf.code.languages.syntax import Findings, Outcome
 from okf.code.languages.typescript import terms
 from okf.code.languages.typescript.evaluate import Evaluator
 from okf.code.languages.typescript.guess import BUILTIN_METHODS, guess_method
-from okf.code.languages.typescript.outline import is_test_file
 from okf.code.languages.typescript.terms import PROTOTYPE, Site
 from okf.code.languages.typescript.values import HANDED_BACK, File, Ref, Values
 from okf.code.project import Project

@@ -1,11 +1,12 @@
 """Which files a module specifier means: by path, by tsconfig's aliases, or by a workspace package's name."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from posixpath import basename, commonpath, dirname, join, normpath
 
 from msgspec import Struct
 
+from okf.code.languages.paths import nearest
 from okf.code.languages.typescript.manifests import Config, Package, Patterns, config_key, package_key
 from okf.code.project import Project
 
@@ -43,13 +44,6 @@ def is_relative(specifier: str) -> bool:
 def is_package(specifier: str) -> bool:
     """Whether a specifier that names no file of the project is another package, or some bundler's alias."""
     return not specifier.startswith((".", "/", "#", "@/", "~", "$"))
-
-
-def nearest(user: str, paths: Sequence[str]) -> list[str]:
-    """Those of the paths that share the most folders with `user`."""
-    shared = [len(commonpath([user, path])) for path in paths]
-    most = max(shared, default=0)
-    return [path for path, length in zip(paths, shared, strict=True) if length == most]
 
 
 def at(folder: str, relative: str) -> str:

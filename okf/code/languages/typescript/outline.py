@@ -7,17 +7,14 @@ from tree_sitter import Node
 
 from okf.code.facts import Symbol, SymbolType
 from okf.code.languages import syntax
+from okf.code.languages.paths import is_test_file
 from okf.code.languages.syntax import text
 from okf.code.languages.typescript import describe, nodes
 from okf.code.languages.typescript.nodes import parts, unwrapped
 from okf.code.languages.typescript.terms import PROTOTYPE
 
-MAX_NAME = 100
 MAX_NESTING = 12
 
-_TEST_FILE = re.compile(
-    r"(^|/)(__tests__|tests?|specs?|e2e)/|[._-](test|spec|cy|e2e)(-d)?\.\w+$|(^|/)test[.-]"
-)
 _ESCAPE = re.compile(r"\\[nrt]|\\(.)")
 _SUITES = frozenset(("describe", "context", "suite", "fdescribe", "xdescribe"))
 _TESTS = frozenset(("it", "test", "specify", "fit", "xit", "xtest"))
@@ -141,12 +138,14 @@ class Outline:
         value = unwrapped(initial) if initial else member
         kind = "Function" if member.type in nodes.METHODS or _declares_function(member) else _kind_of(value)
         if kind == "Constant" and member.type == "pair":
-            self._members(value, f"{prefix}{_plain(key)}.")
+            self._members(value, f"{prefix}{syntax.name_part(key)}.")
         if kind == "Constant" and not (initial and nodes.has_token(member, "static")):
             return None
         kind = "Method" if kind == "Function" and prefix else kind
         name = member.child_by_field_name("name")
-        return self._define(prefix, _plain(key), kind, member, value, next(iter(decorators), member), name)
+        return self._define(
+            prefix, syntax.name_part(key), kind, member, value, next(iter(decorators), member), name
+        )
 
     def _define(
         self,
@@ -187,10 +186,6 @@ class Outline:
             stack.extend((child, prefix) for child in node.named_children if child.id not in self.by_node)
 
 
-def is_test_file(path: str) -> bool:
-    return bool(_TEST_FILE.search(path))
-
-
 def _test_block(call: Node) -> tuple[str, str] | None:
     """The runner and the title of `it("title", ...)`, `describe.each(rows)("title", ...)` and the like."""
     arguments, callee = nodes.arguments_of(call), call.children[0]
@@ -208,13 +203,7 @@ def _test_block(call: Node) -> tuple[str, str] | None:
         if quoted
         else syntax.signature(arguments[:1])
     )
-    return ".".join(name for name in path if name in _TESTS or name in _SUITES), _plain(title)
-
-
-def _plain(words: str) -> str:
-    """Free text as one part of a qualified name."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in words).split())
-    return re.sub(":+", ":", line.replace(".", "_"))[:MAX_NAME].strip(" :") or "_"
+    return ".".join(name for name in path if name in _TESTS or name in _SUITES), syntax.name_part(title)
 
 
 def _kind_of(value: Node) -> SymbolType:
