@@ -4,10 +4,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, reading, reading_bundle
+from okf.cli.command import Command, Reply, add_read_flags, at_least, reading, reading_bundle
 from okf.cli.impact import add_subject_flags, wants_diff
-from okf.cli.impact_text import blind_spots_text, cut, heading
+from okf.cli.impact_text import blind_spots_text, co_changes_text, cut, heading
+from okf.cli.reading import REF_HELP
+from okf.cli.report_text import report_text
 from okf.cli.terminal import card_text, inert, paint, plural, warn
+from okf.query import history, report
 from okf.query.diff import touched_since
 from okf.query.reaching_tests import ReachingTests, reaching_tests, reaching_tests_of_diff
 
@@ -59,7 +62,57 @@ def _tests_text(result: ReachingTests) -> Iterator[str]:
     yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full=False)
 
 
+def _history_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
+    parser.add_argument(
+        "--limit",
+        type=at_least(0),
+        default=history.LIMIT,
+        metavar="N",
+        help=f"commits (default: {history.LIMIT})",
+    )
+    add_read_flags(parser)
+
+
+def _history(args: Namespace) -> Reply:
+    with reading_bundle(args) as view:
+        result = history.history(view, args.ref, limit=args.limit)
+    return Reply(result, _history_text(result))
+
+
+def _history_text(result: history.History) -> Iterator[str]:
+    yield card_text(result.root)
+    yield (
+        heading("Commits", len(result.commits))
+        if result.commits or result.more
+        else "\nNo commit has it yet."
+    )
+    for commit in result.commits:
+        said = f"{commit.date[:10]}  {inert(commit.subject)}  {paint(inert(commit.author), 'dim')}"
+        yield f"  {paint(commit.commit[:10], 'yellow')}  {said}"
+    if result.more:
+        yield "  and older ones: raise --limit"
+    if result.shallow:
+        yield "  This clone is shallow, so older commits are missing. `git fetch --unshallow` gets them."
+    yield from co_changes_text(result.co_changes, in_full=True)
+
+
+def _report_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit", type=at_least(0), metavar="N", help=f"entries in each list (default: {report.LIMIT})"
+    )
+    add_read_flags(parser)
+
+
+def _report(args: Namespace) -> Reply:
+    with reading_bundle(args) as view:
+        result = report.report(view, limit=report.LIMIT if args.limit is None else args.limit)
+    return Reply(result, report_text(result, in_full=args.limit is not None))
+
+
 COMMANDS = {
+    "history": Command(_history, _history_flags, history.History, "okf history Cart.checkout"),
+    "report": Command(_report, _report_flags, report.Report, "okf report --only src/"),
     "tests": Command(
         _tests,
         _tests_flags,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from okf.cli.terminal import card_text, inert, paint
 from okf.query.blind_spots import BlindSpot
 from okf.query.briefing import describe_rel
+from okf.query.co_changes import CoChange
 from okf.query.diff import Change, Diff
 from okf.query.impact import Hit, Impact
 from okf.query.reach import Group
@@ -34,6 +35,7 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
     if result.beyond_depth:
         yield f"\nMore lies beyond depth {result.depth}: --depth {result.depth + 2} goes on."
     yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full)
+    yield from co_changes_text(result.co_changes, in_full)
     if result.owners:
         yield heading("Owners", len(result.owners))
         yield from cut([f"  {inert(one.owner)}  {_some(one.paths)}" for one in result.owners], in_full)
@@ -108,3 +110,13 @@ def blind_spots_text(spots: Sequence[BlindSpot], total: int, in_full: bool) -> I
             f"  {paint(inert(f'{spot.path}:{spot.line}'), 'cyan')}  {inert(spot.reason)}" for spot in spots
         ]
         yield from cut(lines, in_full, total=total)
+
+
+def co_changes_text(co_changes: Sequence[CoChange], in_full: bool) -> Iterator[str]:
+    if co_changes:
+        yield heading("Often changed in the same commit", len(co_changes))
+        lines = [
+            f"  {paint(inert(one.path), 'cyan')}  {one.commits:,} commits with {inert(one.partner)}"
+            for one in co_changes
+        ]
+        yield from cut(lines, in_full)

@@ -10,6 +10,7 @@ from okf.code.owners import Owner, load_owners
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
 from okf.query.blind_spots import BlindSpot, blind_spots
+from okf.query.co_changes import CoChange, recorded_co_changes
 from okf.query.diff import Diff, Touched
 from okf.query.reach import Group, Reach, Reached, Through, group_of
 from okf.query.refs import resolve
@@ -47,6 +48,7 @@ class Impact(Struct, frozen=True, omit_defaults=True):
     beyond_depth: bool
     blind_spots: list[BlindSpot]
     blind_spots_total: int
+    co_changes: list[CoChange]
     owners: list[Owner]
     provenance: Provenance
     diff: Diff | None = None
@@ -95,6 +97,7 @@ def impact_of(view: View, roots: Sequence[Node], reach: Reach, *, depth: int, li
         beyond_depth=cut,
         blind_spots=spots[:limit],
         blind_spots_total=len(spots),
+        co_changes=recorded_co_changes(view, reach.changed),
         owners=_owners(view, [*reach.changed, *(reached.node for reached in reach.hits)]),
         provenance=view.provenance,
     )
