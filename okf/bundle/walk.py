@@ -16,6 +16,7 @@ class Folder(NamedTuple):
     """The concept files directly in one folder. `signature` changes whenever one of them does."""
 
     signature: int
+    without_catalog: int  # the same, but for index.md; 0 if there is nothing else
     names: list[str]
     stamps: list[Stamp]
 
@@ -34,12 +35,12 @@ class Listing:
 
     def stamps(self, folder: str) -> dict[str, Stamp]:
         """The stamps of a folder's files, by their paths in the bundle."""
-        _, names, stamps = self.folders.get(folder, _EMPTY)
+        names, stamps = self.folders.get(folder, _EMPTY)[2:]
         prefix = folder + "/" if folder else ""
         return {prefix + name: stamp for name, stamp in zip(names, stamps, strict=True)}
 
-    def signature(self, folder: str) -> int:
-        return self.folders.get(folder, _EMPTY).signature
+    def folder(self, path: str) -> Folder:
+        return self.folders.get(path, _EMPTY)
 
     def refresh(self, paths: Iterable[str]) -> None:
         """Look again at the folders of files that were just written or removed."""
@@ -85,9 +86,7 @@ class Listing:
                     continue
                 names.append(name)
         if names:
-            self.folders[prefix[:-1]] = Folder(
-                hash((crc32("/".join(names).encode()), *stamps)), names, stamps
-            )
+            self.folders[prefix[:-1]] = _signed(names, stamps)
         return inner
 
     def _is_text(self, path: str) -> bool:
@@ -104,7 +103,16 @@ class Listing:
         return os.path.isfile(file)
 
 
-_EMPTY = Folder(0, [], [])
+def _signed(names: list[str], stamps: list[Stamp]) -> Folder:
+    others, their_stamps, catalog = names, stamps, 0
+    if "index.md" in names:
+        at = names.index("index.md")
+        others, their_stamps, catalog = names[:at] + names[at + 1 :], stamps[:at] + stamps[at + 1 :], stamps[at]
+    rest = hash((crc32("/".join(others).encode()), *their_stamps)) if others else 0
+    return Folder(hash((rest, catalog)), rest, names, stamps)
+
+
+_EMPTY = Folder(0, 0, [], [])
 
 
 def sweep(layout: Layout) -> Listing:

@@ -62,7 +62,7 @@ class Layer:
         touched = {
             path
             for path, folder in self._listing.folders.items()
-            if f"{path}/".startswith(inside) and checked.pop(path, None) != folder.signature
+            if f"{path}/".startswith(inside) and checked.pop(path, 0) != folder.without_catalog
         }
         return touched | {path for path, signature in checked.items() if signature}
 
@@ -114,7 +114,7 @@ class Layer:
         rows = [
             (
                 folder,
-                self._listing.signature(folder),
+                self._listing.folder(folder).without_catalog,
                 0 if written else len(outcome.paths),
                 outcome.unchanged + len(outcome.written),
                 msgpack.encode(outcome.skipped) if outcome.skipped else None,

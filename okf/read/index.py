@@ -131,7 +131,7 @@ class Index:
             self._db.execute("DELETE FROM folders WHERE path = ?", (folder,))
             if folder in self._listing.folders:
                 self._db.execute(
-                    "INSERT INTO folders VALUES (?, ?)", (folder, self._listing.signature(folder))
+                    "INSERT INTO folders VALUES (?, ?)", (folder, self._listing.folder(folder).signature)
                 )
         paths = list(unread)
         keys: list[int] = []
