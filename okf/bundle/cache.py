@@ -1,7 +1,6 @@
 """The cache folder and its SQLite databases. Deleting any of it is always safe."""
 
 import os
-import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -51,6 +50,7 @@ def open_database(file: Path | None, schema: str, version: str, wait: float) -> 
     try:
         db.execute("PRAGMA synchronous = NORMAL")
         if db.execute("PRAGMA user_version").fetchone()[0] != wanted:
+            db.execute("PRAGMA page_size = 16384")
             _use_write_ahead_log(db, wait)
             with transaction(db):
                 if db.execute("PRAGMA user_version").fetchone()[0] != wanted:
@@ -86,6 +86,7 @@ def _reset(db: sqlite3.Connection, schema: str) -> None:
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("PRAGMA cache_size = -64000")
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
@@ -128,6 +129,7 @@ def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[Non
             if not is_busy(error):
                 raise
             raise RefusedError("busy", f"another okf is writing to {layout.root}. Try again later") from error
-        shutil.rmtree(scratch_folder(layout), ignore_errors=True)
         scratch_folder(layout).mkdir(exist_ok=True)
+        for left_behind in scratch_folder(layout).glob(".okf-*.tmp"):
+            left_behind.unlink()
         yield

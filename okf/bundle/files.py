@@ -1,7 +1,6 @@
 """Reading concept files within the limit, and writing files whole or not at all."""
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -38,8 +37,8 @@ def write_atomically(file: str | Path, data: bytes, scratch: str | Path | None =
     try:
         with open(temporary, "wb") as out:
             out.write(data)
-        with suppress(FileNotFoundError):
-            shutil.copymode(file, temporary)
+        if os.access(file, os.F_OK):
+            os.chmod(temporary, os.stat(file).st_mode & 0o7777)
         os.replace(temporary, file)
     except OSError as error:
         with suppress(OSError):

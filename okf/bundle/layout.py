@@ -1,6 +1,7 @@
 """Finding a bundle, its repository and its settings."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ CACHE_NAME = ".okf-cache"
 USUAL_FOLDERS = ("knowledge", ".okf")
 
 
-class Layout(Struct, frozen=True):
+class Layout(Struct, frozen=True, dict=True):
     """Where things are. Nothing is read or written outside `repository`."""
 
     root: Path
@@ -25,12 +26,12 @@ class Layout(Struct, frozen=True):
     def settings(self) -> Settings:
         return self.config.settings
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         """The bundle's path from the repository root."""
         return "/".join(self.root.parts[len(self.repository.parts) :])
 
-    @property
+    @cached_property
     def site(self) -> Site:
         return Site(self.prefix, self.settings.code.dir)
 

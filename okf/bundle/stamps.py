@@ -2,12 +2,17 @@
 
 import os
 import time
+from collections.abc import Sequence
+from operator import attrgetter
 
 Stamp = int
 
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 40
 _COARSE_TICK = 2 * _SECOND
+# The first is the time of the last change. Off POSIX, ctime is the time of creation.
+_TIMES = ("st_ctime_ns", "st_mtime_ns") if os.name == "posix" else ("st_mtime_ns", "st_ctime_ns")
+_marks = attrgetter(*_TIMES, "st_size", *["st_ino"] * (os.name == "posix"))
 
 
 class Stamper:
@@ -21,8 +26,14 @@ class Stamper:
         self._now = time.time_ns()
 
     def stamp(self, stat: os.stat_result) -> Stamp:
-        changed, modified = stat.st_ctime_ns, stat.st_mtime_ns
-        latest = changed if os.name == "posix" else modified  # elsewhere, ctime is the time of creation
-        if self._now - latest < (_FINE_TICK if latest % _SECOND else _COARSE_TICK):
+        marks = _marks(stat)
+        if self._now - marks[0] < (_FINE_TICK if marks[0] % _SECOND else _COARSE_TICK):
             return -self._now
-        return hash((modified, changed, stat.st_size, stat.st_ino))
+        return hash(marks)
+
+    def stamps(self, stats: Sequence[os.stat_result]) -> list[Stamp]:
+        """As `stamp` for each, but without a Python call per file where none is recent."""
+        marks = list(map(_marks, stats))
+        if self._now - max(marks)[0] < _COARSE_TICK:
+            return list(map(self.stamp, stats))
+        return list(map(hash, marks))

@@ -67,26 +67,23 @@ class Listing:
             self.passed_over[folder] = error.strerror or "cannot be listed"
             return []
 
-    def _list(self, entries: Iterable[os.DirEntry[str]], prefix: str, stamper: Stamper) -> list[str]:
-        inner, names, stamps, stamp = [], [], [], stamper.stamp
-        for entry in entries:
+    def _list(self, found: Iterable[os.DirEntry[str]], prefix: str, stamper: Stamper) -> list[str]:
+        inner, names, stats = [], [], []
+        for entry in found:
             name = entry.name
             if name[0] == "." or not (name.isascii() or self._is_text(prefix + name)):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 inner.append(prefix + name)
-            elif (
-                name.endswith(".md")
-                and name != "log.md"
-                and (entry.is_file(follow_symlinks=False) or self._may_follow(prefix + name))
-            ):
+            elif name[-3:] == ".md" and name != "log.md":
                 try:
-                    stamps.append(stamp(entry.stat()))
+                    if entry.is_file(follow_symlinks=False) or self._may_follow(prefix + name):
+                        stats.append(entry.stat())
+                        names.append(name)
                 except FileNotFoundError:
-                    continue
-                names.append(name)
+                    pass
         if names:
-            self.folders[prefix[:-1]] = _signed(names, stamps)
+            self.folders[prefix[:-1]] = _signed(names, stamper.stamps(stats))
         return inner
 
     def _is_text(self, path: str) -> bool:
@@ -107,7 +104,11 @@ def _signed(names: list[str], stamps: list[Stamp]) -> Folder:
     others, their_stamps, catalog = names, stamps, 0
     if "index.md" in names:
         at = names.index("index.md")
-        others, their_stamps, catalog = names[:at] + names[at + 1 :], stamps[:at] + stamps[at + 1 :], stamps[at]
+        others, their_stamps, catalog = (
+            names[:at] + names[at + 1 :],
+            stamps[:at] + stamps[at + 1 :],
+            stamps[at],
+        )
     rest = hash((crc32("/".join(others).encode()), *their_stamps)) if others else 0
     return Folder(hash((rest, catalog)), rest, names, stamps)
 

@@ -30,6 +30,7 @@ class Naming:
         self._clashes = _clashing_paths(paths)
         self._folders = {"": code_dir}
         self._files: dict[str, ConceptId] = {}
+        self._symbols: dict[tuple[str, str], ConceptId] = {}
 
     @property
     def digest(self) -> int:
@@ -49,8 +50,10 @@ class Naming:
         """The concept of a symbol, or of the file if `name` is empty."""
         if not name:
             return self.file(path)
-        stem = portable_stem(name, clashes=name in self._symbol_clashes.get(path, ()))
-        return f"{symbol_folder(self.file(path))}/{stem}"
+        if not (concept := self._symbols.get((path, name))):
+            stem = portable_stem(name, clashes=name in self._symbol_clashes.get(path, ()))
+            concept = self._symbols[path, name] = f"{symbol_folder(self.file(path))}/{stem}"
+        return concept
 
     def folders(self, path: str) -> tuple[str, str]:
         """The two folders of the bundle that hold a file's concepts."""

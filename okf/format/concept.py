@@ -12,12 +12,14 @@ from okf.format.frontmatter import parse_envelope
 from okf.format.markdown import one_line, split_block
 from okf.format.mentions import Mention
 from okf.format.model import CODE_TYPES, PACK_PRODUCER, Document, Link, Node, Record, Site, Trust
-from okf.format.names import ConceptId, Name
+from okf.format.names import ConceptId
 from okf.format.problems import Problem
+from okf.format.record import record_of, text_of
 from okf.format.targets import field_target, leaves_root
 
-_KEY_FIELDS = ("id", "worklog_id", "requirement_id", "external_id")
 _NOT_EDGE_FACTS = frozenset(("type", "title", "from", "to", "rel", "basis", "links", "generated", "family"))
+
+__all__ = ["Concept", "parse_concept", "text_of"]
 
 
 class Concept(Struct, frozen=True):
@@ -42,18 +44,14 @@ def parse_concept(concept: ConceptId, data: bytes, site: Site) -> Concept:
         found += ends
         links = list(_stated_edge(node, fields, *ends))
     else:
-        links = [*_links(node, found), *_listing(concept)]
+        links = list(_links(node, found))
     return Concept(
-        Record(node, tuple(dict.fromkeys(_names(node, fields))), tuple(links)),
+        record_of(node, fields, links),
         Document(fields, envelope.body),
         tuple(found),
         envelope.problems,
         envelope.fields is not None,
     )
-
-
-def text_of(value: object) -> str:
-    return one_line(str(value)) if isinstance(value, str | int | float) else ""
 
 
 def _node(concept: ConceptId, fields: Mapping[str, Any], body: str) -> Node:
@@ -109,25 +107,6 @@ def _own_text(node: Node, body: str) -> str:
     return body
 
 
-def _names(node: Node, fields: Mapping[str, Any]) -> Iterator[Name]:
-    yield names.by_id(node.id)
-    if node.code:
-        yield names.by_code(node.code)
-        yield names.by_symbol(node.title)
-        if not node.symbol:
-            yield names.by_symbol(node.path.rpartition("/")[2])
-        yield names.by_symbol(names.dotted(node.code).rpartition(".")[2])
-        return
-    yield names.by_title(node.title)
-    yield names.by_title(node.id.rpartition("/")[2])
-    folders = node.id.split("/")[:-1]
-    for field in _KEY_FIELDS:
-        if key := text_of(fields.get(field)):
-            yield names.by_key(key)
-            if len(folders) > 1 and folders[0] == "trace":
-                yield names.by_key(f"{folders[1]}/{key}")
-
-
 def _links(node: Node, found: list[Mention]) -> Iterator[Link]:
     for mention in found:
         if mention.rel and mention.target.names:
@@ -135,12 +114,6 @@ def _links(node: Node, found: list[Mention]) -> Iterator[Link]:
             default = "resolved" if node.code and mention.field else "asserted"
             basis = text_of(facts.pop("basis", None)) if facts else ""
             yield Link(mention.target.names, mention.rel, basis or default, facts or None)
-
-
-def _listing(concept: ConceptId) -> Iterator[Link]:
-    """Each file states its own place in the catalog, so the graph is right while the catalog's text lags."""
-    if catalog := names.parent_catalog(concept):
-        yield Link((names.by_id(concept),), "lists", "resolved", None, (names.by_id(catalog),))
 
 
 def _end(fields: Mapping[str, Any], key: str, concept: ConceptId, site: Site) -> Mention:

@@ -1,6 +1,8 @@
 """Writing Markdown in which users' text stays text, and the block that okf owns in a file."""
 
 import re
+from functools import lru_cache
+from os.path import commonprefix
 from typing import NamedTuple
 
 from okf.format.names import ConceptId
@@ -45,7 +47,8 @@ def outside_block(body: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return _CONTROL.sub("", " ".join(text.split()))
+    text = " ".join(text.split())
+    return text if text.isprintable() else _CONTROL.sub("", text)
 
 
 def shorten(text: str, length: int) -> str:
@@ -80,13 +83,15 @@ def url_for(path: str) -> str:
 
 def relative_url(source: ConceptId, path: str) -> str:
     """How `source` spells a path that starts at the bundle root, so that it works on a forge."""
-    here, there = source.split("/")[:-1], path.split("/")
-    shared = 0
-    for ours, theirs in zip(here, there[:-1], strict=False):
-        if ours != theirs:
-            break
-        shared += 1
-    return url_for("../" * (len(here) - shared) + "/".join(there[shared:]))
+    folder, _, name = path.rpartition("/")
+    return _way(source.rpartition("/")[0], folder) + url_for(name)
+
+
+@lru_cache(maxsize=4096)
+def _way(start: str, end: str) -> str:
+    here, there = start.split("/") if start else [], end.split("/") if end else []
+    shared = len(commonprefix([here, there]))
+    return url_for("../" * (len(here) - shared) + "".join(part + "/" for part in there[shared:]))
 
 
 def link_to(source: ConceptId, target: ConceptId, label: str) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 # Spelled out, because `str.isprintable` and `\w` change with Python's version of Unicode.
@@ -23,6 +24,9 @@ def dump_fields(fields: Mapping[str, Any]) -> str:
 def scalar(text: str) -> str:
     """`text` as the value of a `key: value` line."""
     return text if _is_plain_in_block(text) else double_quoted(text)
+
+
+_key = lru_cache(maxsize=256)(scalar)
 
 
 def double_quoted(text: str) -> str:
@@ -55,6 +59,12 @@ def block_lines(value: Any) -> list[str]:
     lines = []
     if isinstance(value, list | tuple):
         for item in value:
+            if type(item) is dict and item and all(type(inner) is str for inner in item.values()):
+                pairs = [
+                    f"  {_key(key)}: {scalar(inner)}" for key, inner in item.items()
+                ]  # as most links are
+                lines += ["-" + pairs[0][1:], *pairs[1:]]
+                continue
             first, *rest = block_lines(item) if isinstance(item, _COLLECTIONS) and item else [inline(item)]
             lines.append(f"- {first}")
             lines += [f"  {line}" for line in rest]

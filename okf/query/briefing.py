@@ -83,7 +83,7 @@ def _facts(card: Card) -> str:
 
 
 def _root(view: View, root: Node) -> Iterator[str]:
-    body = view.graph.document(root.id).body
+    body = view.graph.body(root.id)
     source = list(_source(view, root)) if root.code else []
     if source:
         yield from (*source, outside_block(body).strip())

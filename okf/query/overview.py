@@ -1,11 +1,12 @@
 """A first look at a bundle, for someone who has just made it."""
 
+import os
 from typing import NamedTuple
 
 from okf.query.reach import group_of
 from okf.query.view import BundleView
 
-_SAMPLE = 300
+_SAMPLE = 1000
 
 
 class Overview(NamedTuple):
@@ -16,7 +17,7 @@ class Overview(NamedTuple):
 
 def overview(view: BundleView) -> Overview:
     paths = sorted(view.listing.paths())
-    size = sum((view.layout.root / path).stat().st_size for path in paths)
+    size = sum(os.path.getsize(f"{view.layout.root}/{path}") for path in paths)
     return Overview(len(paths), size, _example(view, paths))
 
 

@@ -28,6 +28,9 @@ class ConfinedGraph:
     def document(self, concept: ConceptId) -> Document:
         return self._whole.document(concept)
 
+    def body(self, concept: ConceptId) -> str:
+        return self._whole.body(concept)
+
     def texts(self, terms: Sequence[str]) -> Iterable[Text]:
         texts = list(self._whole.texts(terms))
         inside = self.nodes([text.concept for text in texts])

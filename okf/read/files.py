@@ -1,6 +1,7 @@
 """The Graph of a bundle's files. Which rung picks the candidates makes no difference to the answers."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from okf.bundle.layout import Layout
 from okf.errors import InputError
@@ -8,8 +9,9 @@ from okf.format.model import Document, Edge, Link, Node, Record
 from okf.format.names import ConceptId, Name, by_id
 from okf.format.problems import Problem
 from okf.read.graph import Text
-from okf.read.rung import DERIVED_TO, FROM, TO, Rung, load_concept
+from okf.read.rung import DERIVED_TO, FROM, TO, Rung, load_concept, load_text
 
+T = TypeVar("T")
 _Statement = tuple[Record, Link]
 
 
@@ -51,10 +53,10 @@ class FileGraph:
         return [edge for edge in self._edges(stated) if edge.target in records]
 
     def document(self, concept: ConceptId) -> Document:
-        loaded = load_concept(self.layout, concept + ".md")
-        if isinstance(loaded, Problem):
-            raise InputError(loaded.code, f"{concept}.md:{loaded.line}: {loaded.message}")
-        return loaded.document
+        return _readable(concept, load_concept(self.layout, concept + ".md")).document
+
+    def body(self, concept: ConceptId) -> str:
+        return _readable(concept, load_text(self.layout, concept + ".md"))[1]
 
     def texts(self, terms: Sequence[str]) -> Iterable[Text]:
         return self.rung.texts(terms)
@@ -112,6 +114,12 @@ class FileGraph:
                     source.id != target.id or link.rel != "links_to"
                 ):
                     yield Edge(source.id, target.id, link.rel, link.basis, link.facts or {})
+
+
+def _readable(concept: ConceptId, loaded: T | Problem) -> T:
+    if isinstance(loaded, Problem):
+        raise InputError(loaded.code, f"{concept}.md:{loaded.line}: {loaded.message}")
+    return loaded
 
 
 def merge_edges(stated: Iterable[Edge]) -> list[Edge]:

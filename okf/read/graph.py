@@ -38,6 +38,9 @@ class Graph(Protocol):
 
     def document(self, concept: ConceptId) -> Document: ...
 
+    def body(self, concept: ConceptId) -> str:
+        """The body of `document`, which may be quicker to get alone."""
+
     def texts(self, terms: Sequence[str]) -> Iterable[Text]:
         """At least every concept whose folded text holds all of these folded terms."""
 

@@ -32,6 +32,7 @@ CREATE TABLE keys (checksum INTEGER, file INTEGER, PRIMARY KEY (checksum, file))
 CREATE TABLE texts (id INTEGER PRIMARY KEY, concept, type, title, description, tags, body);
 CREATE VIRTUAL TABLE trigrams USING fts5(
     text, content='', detail=none, columnsize=0, tokenize='trigram case_sensitive 1');
+INSERT INTO trigrams (trigrams, rank) VALUES ('hashsize', 16000000);
 CREATE VIRTUAL TABLE words USING fts5(
     title, description, tags, body, content=texts, content_rowid=id, tokenize='porter unicode61');
 CREATE TABLE words_are_current (yes)
@@ -46,6 +47,7 @@ class _Row(NamedTuple):
     error: str | None = None
     checksums: Collection[int] = ()
     text: Text | None = None
+    searched: str = ""
 
 
 class Index:
@@ -148,7 +150,7 @@ class Index:
         assert file
         if row.text:
             self._db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", (file, *row.text))
-            self._db.execute("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", (file, _searched(row.text)))
+            self._db.execute("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", (file, row.searched))
         return file
 
     def _forget(self, file: int) -> None:
@@ -176,7 +178,13 @@ def _row(layout: Layout, path: str) -> _Row:
     entry = load_entry(layout, path)
     if isinstance(entry, str):
         return _Row(error=entry)
-    return _Row(msgpack.encode(entry.record), None, _checksums(keys_of(entry.record)), entry.text)
+    return _Row(
+        msgpack.encode(entry.record),
+        None,
+        _checksums(keys_of(entry.record)),
+        entry.text,
+        _searched(entry.text),
+    )
 
 
 def _checksums(keys: Iterable[Key]) -> set[int]:
@@ -184,7 +192,8 @@ def _checksums(keys: Iterable[Key]) -> set[int]:
 
 
 def _searched(text: Text) -> str:
-    return "\n".join(map(fold, text[2:])).replace("\0", " ")
+    """Each word once: no term holds white space, and the index keeps no positions."""
+    return " ".join(dict.fromkeys(fold("\n".join(text[2:])).replace("\0", " ").split()))
 
 
 def _quoted(term: str) -> str:
