@@ -11,6 +11,7 @@ from unicodedata import unidata_version
 from zlib import crc32
 
 from okf.bundle.files import scratch_folder
+from okf.bundle.head_start import drop_sweeps
 from okf.bundle.layout import CACHE_NAME, Layout
 from okf.errors import RefusedError
 
@@ -121,15 +122,24 @@ def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[Non
     file = cache_file(layout, "write.lock")
     if file.exists() and file.stat().st_size:
         os.truncate(file, 0)
-    with closing(sqlite3.connect(file, timeout=wait, isolation_level=None)) as db:
-        try:
-            db.execute("PRAGMA journal_mode = OFF")
-            db.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if not is_busy(error):
-                raise
-            raise RefusedError("busy", f"another okf is writing to {layout.root}. Try again later") from error
+    with closing(sqlite3.connect(file, isolation_level=None)) as db:
+        if not _take(db, 0):
+            drop_sweeps()  # the other writer is changing what it saw
+            if not _take(db, wait):
+                raise RefusedError("busy", f"another okf is writing to {layout.root}. Try again later")
         scratch_folder(layout).mkdir(exist_ok=True)
         for left_behind in scratch_folder(layout).glob(".okf-*.tmp"):
             left_behind.unlink()
         yield
+
+
+def _take(lock: sqlite3.Connection, wait: float) -> bool:
+    lock.execute(f"PRAGMA busy_timeout = {int(wait * 1000)}")
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if is_busy(error):
+            return False
+        raise
+    return True

@@ -51,7 +51,7 @@ def plan_catalogs(listing: Listing, records: Records, only: Collection[str] | No
 
 
 def _has_catalog(listing: Listing, folder: str) -> bool:
-    return folder in listing.folders and "index.md" in listing.folders[folder].names
+    return catalog_of(folder) + ".md" in listing.stamps(folder)
 
 
 def _root_is_typed(listing: Listing) -> bool:

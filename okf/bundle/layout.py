@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from okf.bundle.settings import CONFIG_NAME, Config, Settings, load_config
+from okf.bundle.sweeper import is_within
 from okf.errors import InputError
 from okf.format.model import Site
 
@@ -41,7 +42,7 @@ class Layout(Struct, frozen=True, dict=True):
 
     def holds(self, path: str | Path) -> bool:
         """Whether a path, with its links followed, lies in the repository and outside Git's own folder."""
-        return _is_within(Path(os.path.realpath(path)), self.repository)
+        return is_within(str(path), str(self.repository))
 
 
 def find_layout(bundle: str | os.PathLike[str] | None = None, start: Path | None = None) -> Layout:
@@ -66,7 +67,7 @@ def layout_around(start: Path) -> Layout:
     repository = checkout_around(start) or start
     for name in USUAL_FOLDERS:
         root = (repository / name).resolve()
-        if root.is_dir() and _is_within(root, repository):
+        if root.is_dir() and is_within(str(root), str(repository)):
             return Layout(root, repository, None, load_config(None))
     raise InputError("no-bundle", f"no bundle at or above {start}. Run `okf init`, or pass --bundle DIR")
 
@@ -74,13 +75,13 @@ def layout_around(start: Path) -> Layout:
 def configured(file: Path) -> Layout:
     """The layout that an okf.toml describes. The bundle's folder need not exist yet."""
     repository = file.parent
-    if not _is_within(file.resolve(), repository):
+    if not is_within(str(file), str(repository)):
         raise InputError("bad-config", f"{file}: a link that leaves the repository is not followed")
     config = load_config(file)
     name = config.settings.bundle
-    if "\0" in name or not _is_within(root := (repository / name).resolve(), repository):
+    if "\0" in name or not is_within(str(repository / name), str(repository)):
         raise InputError("bad-config", f"{file}: bundle = {name!r} lies outside the repository")
-    return Layout(root, repository, file, config)
+    return Layout((repository / name).resolve(), repository, file, config)
 
 
 def nearest_config(start: Path) -> Path | None:
@@ -114,7 +115,3 @@ def _existing(layout: Layout) -> Layout:
             "no-bundle", f"{layout.config_file} names {layout.root}, which is missing. Run `okf init`"
         )
     return layout
-
-
-def _is_within(path: Path, root: Path) -> bool:
-    return path.is_relative_to(root) and ".git" not in map(str.lower, path.parts[len(root.parts) :])

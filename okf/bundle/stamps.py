@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Sequence
 from operator import attrgetter
 
 Stamp = int
@@ -31,7 +30,7 @@ class Stamper:
             return -self._now
         return hash(marks)
 
-    def stamps(self, stats: Sequence[os.stat_result]) -> list[Stamp]:
+    def stamps(self, stats: list[os.stat_result]) -> list[Stamp]:
         """As `stamp` for each, but without a Python call per file where none is recent."""
         marks = list(map(_marks, stats))
         if self._now - max(marks)[0] < _COARSE_TICK:

@@ -67,11 +67,14 @@ def layout_of(args: Namespace) -> Layout:
 
 
 @contextmanager
-def reading_bundle(args: Namespace) -> Iterator[BundleView]:
-    """The bundle on disk, for a command with the read flags. Warns of what the answer may lack."""
+def reading_bundle(args: Namespace, *, live: bool = False) -> Iterator[BundleView]:
+    """The bundle on disk, for a command with the read flags. Warns of what the answer may lack.
+
+    A `live` command reads the source itself, so a stale layer costs it nothing.
+    """
     with open_view(layout_of(args), read_options(args)) as view:
         yield view
-        if view.freshness == "stale":
+        if view.freshness == "stale" and not live:
             warn("the code layer is stale, so this answer may miss recent edits. Run `okf sync`")
         if unreadable := view.unreadable():
             warn(f"{plural(len(unreadable), 'file')} cannot be read ({min(unreadable)}). Run `okf validate`")

@@ -1,6 +1,5 @@
 """From arguments to a command, and the one boundary that turns errors into messages and exit codes."""
 
-import gc
 import io
 import json
 import os
@@ -27,7 +26,6 @@ def run_as_program(arguments: Sequence[str]) -> int:
     from okf.bundle.parallel import may_spawn
 
     may_spawn.set(True)
-    gc.set_threshold(200_000, 20, 100)  # a command makes many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -61,8 +61,8 @@ class Layer:
         checked = dict(self._db.execute("SELECT path, signature FROM checked_folders"))
         touched = {
             path
-            for path, folder in self._listing.folders.items()
-            if f"{path}/".startswith(inside) and checked.pop(path, 0) != folder.without_catalog
+            for path, (_, signature) in self._listing.folders.items()
+            if f"{path}/".startswith(inside) and checked.pop(path, 0) != signature
         }
         return touched | {path for path, signature in checked.items() if signature}
 
@@ -93,6 +93,8 @@ class Layer:
             self._db.execute("DELETE FROM checked_folders")
             unrendered, folders = paths, self.touched_folders()
         folders.update(folder for path in unrendered for folder in naming.folders(path))
+        for folder in folders:  # listed here, so that what is remembered is what the workers compare
+            self._listing.stamps(folder)
         jobs = _jobs(folders, paths, naming)
         wanted = [path for job in jobs for path in job.paths]
         outlines, resolutions = self._analysis.outlines(wanted), self._analysis.resolutions(wanted)
@@ -114,7 +116,7 @@ class Layer:
         rows = [
             (
                 folder,
-                self._listing.folder(folder).without_catalog,
+                self._listing.folders.get(folder, (0, 0))[1],
                 0 if written else len(outcome.paths),
                 outcome.unchanged + len(outcome.written),
                 msgpack.encode(outcome.skipped) if outcome.skipped else None,

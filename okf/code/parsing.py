@@ -1,6 +1,5 @@
 """One source file to the facts that the cache holds of it."""
 
-from hashlib import blake2b
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
@@ -43,6 +42,8 @@ class Unparsed(NamedTuple):
 
 
 def digest_of(data: bytes) -> bytes:
+    from hashlib import blake2b
+
     return blake2b(data, digest_size=16).digest()
 
 

@@ -118,8 +118,11 @@ class Source:
     def _compare_if_quick(self, analysis: Analysis, tree: SourceTree) -> Freshness:
         layer = Layer(analysis, self._listing)
         changed = analysis.changed_files(tree)
-        if not layer.was_checked or len(changed) > FEW_FILES or len(layer.touched_folders()) > FEW_FOLDERS:
+        touched = layer.touched_folders()
+        if not layer.was_checked or len(changed) > FEW_FILES or len(touched) > FEW_FOLDERS:
             return "unknown"
+        if not (changed or touched or layer.has_unrendered_files()):
+            return "stale" if layer.differs else "fresh"
         if changed:
             with transaction(analysis.db):
                 analysis.update(tree)

@@ -14,7 +14,8 @@ from okf.format.record import record_of
 from okf.format.yaml_text import scalar
 
 _PART = r"[A-Za-z0-9_][A-Za-z0-9_.-]*"
-_LINK = r"  - target: /([A-Za-z0-9_./-]+)\.md\n    rel: ([a-z_]{6,})\n(?:    basis: (inferred)\n)?"
+_REL = "contains|imports|calls|inherits|implements|overrides|references"
+_LINK = rf"  - target: /([A-Za-z0-9_./-]+)\.md\n    rel: ({_REL})\n(?:    basis: (inferred)\n)?"
 _LINKS = re.compile(_LINK)
 _HEAD = re.compile(
     rf"---\ntype: ({'|'.join(sorted(CODE_TYPES))})\ntitle: (.+)\n(?:description: (.+)\n)?"

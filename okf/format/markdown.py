@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 from okf.format.names import ConceptId
@@ -90,8 +89,9 @@ def relative_url(source: ConceptId, path: str) -> str:
 @lru_cache(maxsize=4096)
 def _way(start: str, end: str) -> str:
     here, there = start.split("/") if start else [], end.split("/") if end else []
-    shared = len(commonprefix([here, there]))
-    return url_for("../" * (len(here) - shared) + "".join(part + "/" for part in there[shared:]))
+    while here and there and here[0] == there[0]:
+        del here[0], there[0]
+    return url_for("../" * len(here) + "".join(part + "/" for part in there))
 
 
 def link_to(source: ConceptId, target: ConceptId, label: str) -> str:

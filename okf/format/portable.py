@@ -1,7 +1,6 @@
 """File names that survive Windows, case-insensitive disks and okf's own reserved names."""
 
 import re
-from hashlib import sha256
 
 MAX_NAME_BYTES = 100
 
@@ -10,6 +9,8 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 def suffix_for(name: str) -> str:
+    from hashlib import sha256
+
     return "-" + sha256(name.encode()).hexdigest()[:6]
 
 

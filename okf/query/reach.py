@@ -1,7 +1,7 @@
 """The walk behind `impact`: a level at a time, along each rel's flow."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from okf.format.model import Edge, Node
@@ -53,8 +53,15 @@ class Reach:
     """`changed` is the roots with all that they contain. `hits` grows with each `advance`."""
 
     def __init__(
-        self, view: View, roots: Sequence[Node], *, guesses: bool = True, expand: bool = True
+        self,
+        view: View,
+        roots: Sequence[Node],
+        *,
+        guesses: bool = True,
+        expand: bool = True,
+        imported: Collection[ConceptId] = (),
     ) -> None:
+        """Without `expand`, a root does not stand for its contents, and only `imported` affect importers."""
         self._view = view
         self._graph = view.graph
         self._guesses = guesses
@@ -63,9 +70,12 @@ class Reach:
         self._seen = {root.id for root in roots}
         self.hits: list[Reached] = []
         self._frontier = [
-            Reached(root, 0, None, None, False, group_of(view, root) == "knowledge", expand) for root in roots
+            Reached(
+                root, 0, None, None, False, group_of(view, root) == "knowledge", expand or root.id in imported
+            )
+            for root in roots
         ]
-        self._inner = self._contents(self._frontier)
+        self._inner = self._contents(self._frontier) if expand else []
         self.changed = [*roots, *(outlet.node for outlet in self._inner)]
         self._seen.update(node.id for node in self.changed)
 

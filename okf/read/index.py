@@ -116,7 +116,7 @@ class Index:
     def _changed_folders(self) -> list[str]:
         stored = dict(self._db.execute("SELECT path, signature FROM folders"))
         folders = self._listing.folders
-        changed = [path for path, folder in folders.items() if stored.pop(path, None) != folder.signature]
+        changed = [path for path, (signature, _) in folders.items() if stored.pop(path, None) != signature]
         return changed + list(stored)
 
     def _update(self, folders: list[str]) -> None:
@@ -133,7 +133,7 @@ class Index:
             self._db.execute("DELETE FROM folders WHERE path = ?", (folder,))
             if folder in self._listing.folders:
                 self._db.execute(
-                    "INSERT INTO folders VALUES (?, ?)", (folder, self._listing.folder(folder).signature)
+                    "INSERT INTO folders VALUES (?, ?)", (folder, self._listing.folders[folder][0])
                 )
         paths = list(unread)
         keys: list[int] = []
