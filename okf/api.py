@@ -38,8 +38,8 @@ class Bundle:
     def root(self) -> Path:
         return self._layout.root
 
-    def sync(self, *, check: bool = False) -> SyncReport:
-        return sync(self._layout, check=check)
+    def sync(self, *, check: bool = False, rebuild: bool = False) -> SyncReport:
+        return sync(self._layout, check=check, rebuild=rebuild)
 
     def status(self) -> Status:
         return status(self._layout, self._options)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from okf.bundle.cache import discard_database, is_damaged, write_lock
 from okf.bundle.files import scratch_folder
+from okf.bundle.journal import undo_unfinished
 from okf.bundle.layout import CACHE_NAME, Layout
 from okf.errors import RefusedError
 
@@ -26,6 +27,7 @@ def syncing(layout: Layout, *, rebuild: bool = False) -> Iterator[None]:
             "rebuilding" if rebuild else "indexing" if lacks_code_layer(layout) else "syncing"
         )
         sign.touch()
+        undo_unfinished(layout)
         if rebuild:
             for file in _databases(layout):
                 discard_database(file)

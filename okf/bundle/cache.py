@@ -128,8 +128,9 @@ def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[Non
             if not _take(db, wait):
                 raise RefusedError("busy", f"another okf is writing to {layout.root}. Try again later")
         scratch_folder(layout).mkdir(exist_ok=True)
-        for left_behind in scratch_folder(layout).glob(".okf-*.tmp"):
-            left_behind.unlink()
+        for left_behind in scratch_folder(layout).iterdir():
+            with suppress(OSError):
+                left_behind.unlink()
         yield
 
 

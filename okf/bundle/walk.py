@@ -17,13 +17,16 @@ class Listing(Sweeper):
         self.layout = layout
 
     def paths(self, folders: Iterable[str] | None = None) -> Iterator[str]:
-        for folder in list(self.folders) if folders is None else folders:
+        for folder in self.folders if folders is None else folders:
             yield from self.stamps(folder)
 
     def stamps(self, folder: str) -> dict[str, Stamp]:
         """The stamps of a folder's files, by their paths in the bundle."""
         if folder in self.folders and folder not in self.files:
-            self.visit(folder, Stamper())
+            # The signatures stay as they were: callers may be looping over them, and older is safe.
+            one = Sweeper(self._root, self._repository)
+            one.visit(folder, Stamper())
+            self.files[folder] = one.files.get(folder, ([], []))
         prefix = folder + "/" if folder else ""
         return {prefix + name: stamp for name, stamp in zip(*self.files.get(folder, ((), ())), strict=True)}
 

@@ -52,13 +52,15 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
 
 
 def _sync_flags(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
         "--check", action="store_true", help="write nothing, and exit 1 if anything would change"
     )
+    either.add_argument("--rebuild", action="store_true", help="start the caches afresh")
 
 
 def _sync(args: Namespace) -> Reply:
-    report = sync(layout_of(args), check=args.check)
+    report = sync(layout_of(args), check=args.check, rebuild=args.rebuild)
     return Reply(report, sync_text(report, check=args.check), int(args.check and bool(report.paths)))
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from msgspec import msgpack
 
 from okf.bundle.files import apply_changes, prune_folders, read_if_present
-from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
 from okf.bundle.parallel import spread
 from okf.bundle.reconcile import Outcome, Skipped, reconcile
@@ -148,9 +147,7 @@ def _jobs(folders: set[str], paths: Iterable[str], naming: Naming) -> list[_Job]
 
 def _run(shared: _Shared, job: _Job) -> list[tuple[str, Outcome]]:
     layout = shared.listing.layout
-    settings = layout.settings.code
-    to_repository = "../" * len(layout.root.relative_to(layout.repository).parts)
-    shape = Shape(shared.naming, to_repository, matcher(settings.symbols), settings.edges == "concepts")
+    shape = Shape.of(layout, shared.naming)
     drafts: dict[str, list[Draft]] = {folder: [] for folder in job.folders}
     for path in job.paths:
         for draft in drafts_of(path, shared.outlines[path], shared.resolutions[path].dependencies, shape):

@@ -19,8 +19,6 @@ from okf.format.targets import field_target, leaves_root
 
 _NOT_EDGE_FACTS = frozenset(("type", "title", "from", "to", "rel", "basis", "links", "generated", "family"))
 
-__all__ = ["Concept", "parse_concept", "text_of"]
-
 
 class Concept(Struct, frozen=True):
     record: Record

@@ -8,11 +8,12 @@ from msgspec import Struct
 from okf.bundle.files import read_bytes
 from okf.bundle.layout import Layout
 from okf.format.body import code_blocks_under
-from okf.format.concept import Concept, text_of
+from okf.format.concept import Concept
 from okf.format.frontmatter import field_line
 from okf.format.mentions import FieldPath, Mention, malformed_entries
 from okf.format.names import is_catalog
 from okf.format.problems import Problem, Severity
+from okf.format.record import text_of
 from okf.format.targets import leaves_root
 from okf.ontology.check import check_fields
 from okf.ontology.ontology import Ontology

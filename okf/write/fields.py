@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from okf.errors import InputError, RefusedError
-from okf.format.concept import Concept, text_of
+from okf.format.concept import Concept
 from okf.format.frontmatter import parse_envelope, split_tags
 from okf.format.mentions import malformed_entries
 from okf.format.problems import UnreadableError
+from okf.format.record import text_of
 from okf.format.yaml_scalars import field_name
 from okf.format.yaml_spans import Step
 from okf.ontology.check import check_fields

@@ -8,8 +8,9 @@ from okf.bundle.git import GitError, default_branch, git
 from okf.bundle.layout import Layout, checkout_around
 from okf.bundle.settings import ActorSettings
 from okf.errors import InputError, RefusedError
-from okf.format.concept import Concept, text_of
+from okf.format.concept import Concept
 from okf.format.model import Node
+from okf.format.record import text_of
 from okf.format.secrets import find_secrets, redact
 from okf.ontology.ontology import ConceptType, Ontology
 from okf.query.view import View

@@ -5,7 +5,8 @@ from contextlib import closing, nullcontext
 
 from msgspec import Struct
 
-from okf.bundle.cache import transaction, write_lock
+from okf.bundle.activity import syncing
+from okf.bundle.cache import transaction
 from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.files import apply_changes
 from okf.bundle.layout import Layout
@@ -49,8 +50,10 @@ class SyncReport(Struct, frozen=True):
         return cls(len(outcome.written), len(outcome.removed), outcome.unchanged, paths, files)
 
 
-def sync(layout: Layout, *, check: bool = False, producers: Sequence[Producer] = ()) -> SyncReport:
-    with nullcontext() if check else write_lock(layout):
+def sync(
+    layout: Layout, *, check: bool = False, rebuild: bool = False, producers: Sequence[Producer] = ()
+) -> SyncReport:
+    with nullcontext() if check else syncing(layout, rebuild=rebuild):
         seen = survey(layout)
         outcome = _sync_code(seen, write=not check) if layout.has_code else Outcome()
         for produce in producers:
