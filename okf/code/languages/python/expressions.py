@@ -51,6 +51,7 @@ _OPERATORS = {
     "<<": "__lshift__",
     ">>": "__rshift__",
     "==": "__eq__",
+    "!=": "__eq__",
     "<": "__lt__",
     "<=": "__le__",
     ">": "__gt__",
@@ -118,6 +119,15 @@ def _assign_attribute(scope: Scope, target: Node, value: Term) -> None:
         holder = term.base.value if type(term.base) is ClassOf else term.base
         if type(holder) is Receiver and holder.owner == scope.inside.name:
             scope.inside.assigned.setdefault(term.name, []).append(value)
+
+
+def delete(scope: Scope, statement: Node) -> None:
+    for listed in parts_of(statement):
+        for target in parts_of(listed) if listed.type == "expression_list" else [listed]:
+            if target.type == "subscript":
+                _subscript(scope, target, "__delitem__")
+            elif target.type != "identifier":
+                read(scope, target)
 
 
 def iterate(scope: Scope, loop: Node) -> None:

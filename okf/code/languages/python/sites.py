@@ -52,7 +52,9 @@ class SiteResolver:
             case "call":
                 return self._call(site, named)
             case "implicit":
-                return Outcome([] if ANYTHING[0] in named else self._calls(named))
+                if ANYTHING[0] in named:  # as in `Command | Callable`, of which a decorator is the second
+                    named = tuple(value for value in named if value.kind not in INSTANCES)
+                return Outcome(self._calls(named))
             case "derive":
                 return Outcome(self._derive(named[0]))
             case "lookup":

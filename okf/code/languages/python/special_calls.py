@@ -29,6 +29,7 @@ from okf.code.languages.python.terms import (
 # Each gives the call's value, or None where the call is an ordinary one after all.
 Special = Callable[[Scope, Term, list[Node], list[Term]], Term | None]
 
+_JUST_BEFORE = 200
 _FIXED_START = re.compile(r"""[fF]?["']([\w.]*)""")
 _DOTTED = re.compile(r"\w+(\.\w+){1,20}")
 
@@ -88,7 +89,15 @@ def _import_module(scope: Scope, callee: Term, nodes: list[Node], values: list[T
 
 
 def _fixed_start(scope: Scope, name: Node) -> str:
-    start = _FIXED_START.match(text_of(scope.source, name))
+    """The literal text that a computed name starts with, here or in the statement that just made it."""
+    text = text_of(scope.source, name)
+    if name.type == "identifier":
+        before = scope.source[max(0, name.start_byte - _JUST_BEFORE) : name.start_byte].decode(
+            errors="replace"
+        )
+        assigned = re.findall(rf"^\s*{text} = (.*)", before, re.MULTILINE)
+        text = assigned[0] if len(assigned) == 1 else ""
+    start = _FIXED_START.match(text)
     return start[1] if start else ""
 
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from okf.code.languages.python.annotations import declared_value
 from okf.code.languages.python.assignments import read_assignment, read_augmented_assignment, read_type_alias
 from okf.code.languages.python.definitions import read_definition
-from okf.code.languages.python.expressions import DEEPEST, assign, iterate, read
+from okf.code.languages.python.expressions import DEEPEST, assign, delete, iterate, read
 from okf.code.languages.python.imports import read_exports, read_import, read_import_from
 from okf.code.languages.python.scopes import Scope
 from okf.code.languages.python.syntax import last_name, parts_of, text_of
@@ -233,6 +233,7 @@ _RUNNERS: dict[str, Callable[[Scope, Node], object]] = {
     "raise_statement": _raise,
     "global_statement": _global,
     "assert_statement": _assert,
+    "delete_statement": delete,
     "if_statement": _if,
     "try_statement": _try,
     "except_clause": _except,

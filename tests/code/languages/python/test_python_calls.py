@@ -180,6 +180,11 @@ def test_syntax_calls_properties_and_special_methods():
     assert found(source) == {f"A.{name}" for name in (*names, "size")}
 
 
+def test_deleting_an_item_does_not_read_it():
+    source = "class A:\n def __getitem__(self): ...\n def __delitem__(self): ...\ndef use(a: A): del a[0]"
+    assert found(source) == {"A.__delitem__"}
+
+
 def test_decorators_values_and_constants_belong_to_the_symbol_that_uses_them():
     source = textwrap.dedent("""
         def deco(f): ...

@@ -35,6 +35,7 @@ def test_calls_are_counted_and_only_unknown_receivers_leave_a_gap():
         ("getattr(m, x)()", [Gap("dynamic-lookup", 2, "", "p/m.py")]),
         ("getattr(m.A(), f'on_{x}')", [Gap("dynamic-lookup", 2, "on_", "p/m.py::A")]),
         ("getattr(x, 'do_%s' % x)", [Gap("dynamic-lookup", 2, "do_", "")]),
+        ("\n n = 'do_' + x\n getattr(x, n)", [Gap("dynamic-lookup", 4, "do_", "")]),
         ("globals()[x]", [Gap("dynamic-lookup", 2, "", "u.py")]),
         ("getattr(importlib, x)", []),
         ("importlib.import_module('p.' + x)", [Gap("dynamic-import", 2, "", "p")]),
