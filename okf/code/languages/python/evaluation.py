@@ -62,6 +62,9 @@ def _attribute(evaluator: Evaluator, path: str, term: terms.Attribute) -> Values
     holders = evaluator.evaluate(path, term.base) or ANYTHING
     if len(holders) == 1 and not holders[0].guessed:
         return evaluator.member(holders[0], term.name)
+    for holder in holders:
+        if holder.kind in INSTANCES and evaluator.class_member(evaluator.order(holder), term.name) is None:
+            return ANYTHING  # part of a union lacks the member, so the code may mean a class derived from it
     return evaluator.each(holders, lambda holder: evaluator.member(holder, term.name))
 
 

@@ -102,6 +102,11 @@ def test_the_type_of_a_receiver_is_known(use):
     assert {name for name in found(CLASSES + use) if ".go" in name} == {"B.go"}
 
 
+def test_a_member_that_part_of_a_union_lacks_is_not_resolved():
+    assert found(CLASSES + "def use(x: A | B): x.go()") == {"A.go", "B.go"}
+    assert found(CLASSES + "def use(x: Holder | B): x.go()") == {"A.go?"}
+
+
 def test_either_branch_may_have_run():
     assert {"A.go", "B.go"} <= found(CLASSES + "def use(c):\n x = A()\n if c: x = B()\n x.go()")
 
