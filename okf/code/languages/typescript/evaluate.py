@@ -267,7 +267,7 @@ class Evaluator:
         self._steps += 1
         if not given or not depth or self._steps > MAX_STEPS:
             return
-        for option in declared:
+        for option in sorted(declared, key=lambda option: isinstance(option.term, terms.TypeParameter)):
             if isinstance(option.term, terms.TypeParameter):
                 bound[option.place] = bound.get(option.place) or given
             elif option.bindings is not UNBOUND:

@@ -38,4 +38,7 @@ def guess_method(project: Project, path: str, name: str, receiver: str) -> tuple
         if (file == path or not is_test_file(file)) and (surface := project.surface(file, terms.Surface))
         for method in surface.methods[name]
     ]
-    return likeliest_method(found, receiver, itemgetter(1))
+    # A plain function can be a method too, as in `export default { save }`. It is a rival, never the answer.
+    rivals = [("", name)] if project.providers(terms.function_key(name)) else []
+    target = likeliest_method(found + rivals, receiver, itemgetter(1))
+    return None if target in rivals else target

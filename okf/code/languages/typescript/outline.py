@@ -157,6 +157,7 @@ class Outline:
         outer: Node,
         name: Node | None,
     ) -> Symbol:
+        last = last or "_"  # missing from a broken file
         symbol = Symbol(
             prefix + last, kind, describe.signature(last, kind, holder, value), describe.doc(outer)
         )

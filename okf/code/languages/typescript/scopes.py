@@ -37,13 +37,14 @@ class Binding:
 
 
 class Scope:
-    __slots__ = ("function", "names", "parent", "results")
+    __slots__ = ("declared_result", "function", "names", "parent", "results")
 
     def __init__(self, parent: "Scope | None", *, is_function: bool = False) -> None:
         self.parent = parent
         self.function: Scope = parent.function if parent and not is_function else self
         self.names: dict[str, Binding] = {}
         self.results: list[Origin] = []
+        self.declared_result: Node | None = None
 
     def declare(self, key: str, origin: Origin | None = None, *, fixed: bool = False) -> Binding:
         if key not in self.names:

@@ -29,6 +29,7 @@ def read_source(path: str, source: bytes) -> Facts:
             surface.globals,
         ),
         *map(terms.export_key, walk.exports.own),
+        *(terms.function_key(symbol.name) for symbol in symbols.symbols if symbol.type == "Function"),
         *map(terms.method_key, surface.methods),
     )
     return Facts(

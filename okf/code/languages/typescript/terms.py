@@ -185,5 +185,9 @@ def export_key(name: str) -> str:
     return "js:export:" + name
 
 
+def function_key(name: str) -> str:
+    return "js:function:" + name
+
+
 def method_key(name: str) -> str:
     return "js:method:" + name

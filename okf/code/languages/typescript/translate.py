@@ -102,6 +102,9 @@ class Translator(Table):
             return self.add(terms.Expected(call, parts(parent).index(node)))
         if parent.type in ("as_expression", "satisfies_expression"):
             return self.add(terms.Instance(self.term(parts(parent)[-1], scope)))
+        if parent.type in ("return_statement", "arrow_function"):
+            declared = self.term(scope.function.declared_result, scope.function)
+            return declared and self.add(terms.Awaited(declared))
         if parent.type == "jsx_expression":
             return self._property_for(parent, scope)
         if parent.type == "assignment_expression" and node.type in nodes.FUNCTION_VALUES:

@@ -222,6 +222,7 @@ class Walk:
                 this.origins.append(Origin(name, scope, (PROTOTYPE,)))
                 this.alias = (text(name), PROTOTYPE)
         declare.declare_parameters(node, inner)
+        inner.declared_result = node.child_by_field_name("return_type")
         if body and body.type != "statement_block":
             inner.results.append(Origin(body, inner))
         self._visit([body] if inner.results else parts(body), inner, owner)
