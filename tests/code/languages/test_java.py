@@ -216,3 +216,8 @@ def test_a_projects_override_of_a_collections_method_is_what_is_called():
 def test_the_code_around_an_anonymous_class_refers_to_what_that_overrides():
     sources = in_cart("void f() { new Tax() { public int add(int n) { return 0; } }; }")
     assert targets(sources, "Cart.java::Cart.f", "references") == {"a/Tax.java::Tax.add"}
+
+
+def test_a_primitive_parameter_does_not_override_its_box():
+    source = "class R<T> { void fit(T t) {} } class L extends R<Long> { void fit(long n) {} }"
+    assert targets({"R.java": source}, "R.java::L.fit", "overrides") == set()

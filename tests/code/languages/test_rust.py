@@ -231,3 +231,48 @@ def test_a_call_through_a_traits_path_reaches_the_impl_of_its_receiver():
 def test_a_conversion_is_a_gap_for_the_function_behind_it():
     resolution = resolve_all(extract_all(in_lib("fn f(t: Table) -> String { t.into() }")))["src/lib.rs"]
     assert resolution.gaps == (Gap("unresolved-call", 2, "from"),)
+
+
+def test_an_impl_may_name_its_type_by_an_alias():
+    sources = in_lib(
+        "struct S<T>(T); type Owned = S<u8>; impl Owned { fn go(&self) {} } fn f(s: S<u8>) { s.go() }"
+    )
+    assert targets(sources, "src/lib.rs::f") == {"src/lib.rs::Owned.go"}
+
+
+def test_a_trait_reaches_outside_types_by_its_impls_in_crates_within_reach():
+    code = """
+        trait Wide { fn wide(self); } impl Wide for u32 { fn wide(self) {} }
+        trait Any { fn any(&self) {} } impl<T> Any for T {}
+        trait Raw { fn raw(self); } impl<T> Raw for *const T { fn raw(self) {} }
+    """
+    user = "fn f(n: u32) { n.wide(); n.any(); n.raw() }"
+    sources = {**in_lib(code + user), "other/Cargo.toml": "", "other/src/lib.rs": user}
+    assert targets(sources, "src/lib.rs::f") == {"src/lib.rs::u32.wide", "src/lib.rs::Any.any"}
+    assert targets(sources, "other/src/lib.rs::f") == set()
+
+
+def test_an_impl_for_a_wrapper_needs_its_bounds_met():
+    code = """
+        trait P { fn add(&self); } impl<T: P> P for Arc<T> { fn add(&self) {} }
+        fn f(t: Arc<Table>) { t.add(1) }
+    """
+    assert targets(in_lib(code), "src/lib.rs::f") == {"src/tax.rs::Table.add"}
+
+
+def test_an_imported_macro_is_that_of_the_crate_named():
+    sources = {
+        **in_lib("#[macro_export] macro_rules! go { () => {} }"),
+        "tests/main.rs": "mod a; mod b;",
+        "tests/a.rs": "use my_shop::go; fn f() { go!() }",
+        "tests/b.rs": "macro_rules! go { () => {} }",
+    }
+    assert targets(sources, "tests/a.rs::f") == {"src/lib.rs::go"}
+
+
+def test_an_import_named_like_its_crate_does_not_hide_the_crate():
+    sources = {
+        **in_lib("mod my_shop {}"),
+        "tests/a.rs": "use my_shop::{my_shop, tax}; fn f() { tax::help() }",
+    }
+    assert targets(sources, "tests/a.rs::f") == {"src/tax.rs::help"}

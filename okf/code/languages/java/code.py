@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from okf.code.facts import Gap
-from okf.code.languages.java.types import ARRAY, KINDS, array_of, bind_parameters, path_of, type_of
+from okf.code.languages.java.types import ARRAY, KINDS, array_of, bind_parameters, path_of, primitive, type_of
 from okf.code.languages.syntax import text
 from okf.code.languages.typed.forms import (
     BOUNDS,
@@ -39,7 +39,7 @@ from okf.code.languages.typed.reader import (
 RESULT = "return"  # the variable that has the type which the method at hand returns
 _REFLECTIVE = frozenset(("getMethod", "getDeclaredMethod", "getField", "getDeclaredField"))
 _COMPARISONS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
-_BOOLEAN = TypeRef(("Boolean",))
+_BOOLEAN = TypeRef((primitive("boolean"),))
 
 
 def _identifier(reader: Reader, node: Node) -> int:
@@ -247,11 +247,11 @@ RULES: dict[str, Rule] = {
     **for_each("labeled_statement element_value_pair", _unnamed),
     **for_each("break_statement continue_statement", skip),
     **for_each("parenthesized_expression unary_expression", inner),
-    **for_each("true false", literal("Boolean")),
+    **for_each("true false", literal(primitive("boolean"))),
     "string_literal": literal("String"),
-    "character_literal": literal("Character"),
-    "decimal_integer_literal": literal("Integer"),
-    "decimal_floating_point_literal": literal("Double"),
+    "character_literal": literal(primitive("char")),
+    "decimal_integer_literal": literal(primitive("int")),
+    "decimal_floating_point_literal": literal(primitive("double")),
     "identifier": _identifier,
     "field_access": _field_access,
     "method_invocation": _invocation,

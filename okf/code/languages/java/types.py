@@ -1,4 +1,4 @@
-"""Java's written types. A primitive is the class that boxes it."""
+"""Java's written types."""
 
 from tree_sitter import Node
 
@@ -8,7 +8,6 @@ from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader, child_of, fi
 
 KINDS = "type_identifier scoped_type_identifier generic_type array_type"
 ARRAY = "JavaArray"
-_BOXES = {"int": "Integer", "char": "Character"}
 
 
 def type_of(reader: Reader, node: Node | None, depth: int = 0) -> TypeRef:
@@ -29,8 +28,13 @@ def type_of(reader: Reader, node: Node | None, depth: int = 0) -> TypeRef:
         case "wildcard" | "annotated_type":
             return type_of(reader, part(node, -1), depth + 1) if parts(node) else TypeRef((BOUNDS,))
         case "integral_type" | "floating_point_type" | "boolean_type":
-            return TypeRef((_BOXES.get(text(node), text(node).title()),))
+            return TypeRef((primitive(text(node)),))
     return UNKNOWN
+
+
+def primitive(keyword: str) -> str:
+    """A name for a primitive that reads as a type's, not as a package's."""
+    return f"Java{keyword.title()}"
 
 
 def array_of(element: TypeRef, dimensions: Node | None) -> TypeRef:

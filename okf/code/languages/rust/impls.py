@@ -9,8 +9,8 @@ from okf.code.languages.rust.declarations import read_source
 from okf.code.languages.rust.macro_names import find_macro
 from okf.code.languages.rust.modules import Modules
 from okf.code.languages.typed import calls
-from okf.code.languages.typed.forms import BOUNDS, TUPLE, Role, Surface, qualify, simple
-from okf.code.languages.typed.values import LIBRARY, OUTSIDE, Entity, Found, Type, Value
+from okf.code.languages.typed.forms import BOUNDS, OPAQUE, TUPLE, Role, Surface, qualify, simple
+from okf.code.languages.typed.values import LIBRARY, OUTSIDE, Entity, Found, Type, Value, holds_own
 from okf.code.languages.typed.world import Meaning, Relation
 
 
@@ -53,8 +53,39 @@ class RustWorld(Modules):
 
     def _given(self, type: Type, member: str = "") -> Sequence[Entity]:
         """The `impl` blocks of a type, or the items of this name in them."""
-        found = self._impls(keys.impl_key(type.name, member), type.entity.path if type.entity else LIBRARY)
-        return [entity for entity in found if _may_be(self._subject(entity), type)]
+        home = type.entity.path if type.entity else LIBRARY
+        aliases = self.index(home, "aliases", lambda one: one.type.path[-1:] if one.kind == "alias" else ())
+        names = dict.fromkeys(
+            (type.name, *(simple(alias.declaration.name) for alias in aliases.get(type.name, ())))
+        )
+        found = (entity for name in names for entity in self._impls(keys.impl_key(name, member), home))
+        return [
+            e
+            for e in found
+            if self._applies(self._subject(e), type) and (type.is_own or self._is_in_reach(e))
+        ]
+
+    def _applies(self, subject: Value, type: Type) -> bool:
+        """Whether an `impl` for `subject` may be one for `type`."""
+        if not isinstance(subject, Type) or not subject.is_same(type):
+            return False
+        return all(map(self._accepts, subject.args, type.args))
+
+    def _accepts(self, wanted: Value, given: Value) -> bool:
+        """Whether a type argument may be the wanted one. Only the project's own types and traits tell."""
+        if not isinstance(wanted, Type) or not isinstance(given, Type) or given.name == OPAQUE:
+            return True
+        if wanted.name != BOUNDS:
+            return given.name == BOUNDS or wanted.is_same(given) or not (wanted.is_own or given.is_own)
+        traits = (bound for bound in wanted.args if isinstance(bound, Type) and bound.is_own)
+        return not holds_own(given) or all(any(map(trait.is_same, self.ancestors(given))) for trait in traits)
+
+    def _is_in_reach(self, entity: Entity) -> bool:
+        """Whether an `impl` is in this crate, or is of a trait and in a crate that this one depends on."""
+        crate = self.crate_of(entity.path)
+        if not entity.is_own or crate == self.crate_of(self.path):
+            return True
+        return bool(entity.declaration.bases) and crate in self.crates(self.path).values()
 
     def _subject(self, entity: Entity) -> Value:
         return self.remember(
@@ -82,7 +113,11 @@ class RustWorld(Modules):
                 if isinstance(subject, Type)
                 else []
             )
-            declared = self.declared(trait.path, qualify(trait.declaration.name, name)) if trait else ()
+            declared = (
+                self.declared(trait.path, qualify(trait.declaration.name, name))
+                if trait and self._is_in_reach(entity)
+                else ()
+            )
             if declared and all(any(map(bound.is_same, self.ancestors(of))) for bound in bounds):
                 return [Found(declared[0], None, of)]
         return ()
@@ -135,16 +170,3 @@ class RustWorld(Modules):
         elif declaration.symbol:
             for item in self.declared(trait.path, qualify(trait.declaration.name, simple(declaration.name))):
                 yield declaration.symbol, "overrides", item, "resolved"
-
-
-def _may_be(subject: Value, type: Value) -> bool:
-    """Whether an `impl` for `subject` may apply to `type`."""
-    if not isinstance(subject, Type) or not isinstance(type, Type):
-        return False
-    pairs = zip(subject.args, type.args, strict=False)
-    known = [
-        (a, b)
-        for a, b in pairs
-        if isinstance(a, Type) and isinstance(b, Type) and BOUNDS not in (a.name, b.name)
-    ]
-    return subject.is_same(type) and all(a.is_same(b) or not (a.is_own or b.is_own) for a, b in known)

@@ -80,7 +80,8 @@ _METHODS = {
         "()": """push_str starts_with ends_with write_all write_str write_fmt as_ptr as_mut_ptr as_os_str
             as_path file_name file_type is_dir is_file size_hint to_lowercase to_string_lossy to_str
             to_path_buf trim_end trim_start strip_prefix strip_suffix split_at extend_from_slice push_back
-            push_front read_to_string with_capacity to_tokens valid_up_to poll_next""",
+            push_front read_to_string with_capacity to_tokens valid_up_to poll_next to_ne_bytes to_le_bytes
+            to_be_bytes checked_add checked_sub checked_mul saturating_add saturating_sub wrapping_add""",
     },
     "SEQUENCE": {
         "(&self) -> Option<T>": "get get_mut first last last_mut pop pop_front pop_back front back peek",
@@ -91,6 +92,7 @@ _METHODS = {
 _ALIKE = {
     "NAME<T>: T { fn new(v: T) -> NAME<T>; fn clone(&self) -> Self; fn as_ref(&self) -> T; }": "Box Rc Arc",
     "NAME<T>: T {}": "Pin Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard LazyLock Lazy Peekable",
+    "NAME<T>: T { fn add(self) -> Self; fn sub(self) -> Self; fn offset(self) -> Self; }": "pointer",
     "NAME<T>: Sequence<T> {}": "slice Vec VecDeque HashSet BTreeSet BinaryHeap FxHashSet IndexSet",
     "NAME<K, V>: HashMap<K, V> {}": "BTreeMap IndexMap FxHashMap",
     "NAME<T>: Iterator<T> {}": "Iter IterMut IntoIter DoubleEndedIterator ExactSizeIterator",

@@ -5,7 +5,7 @@ import re
 from okf.code.languages.rust import keys
 from okf.code.languages.rust.modules import Modules
 from okf.code.languages.typed.forms import qualify
-from okf.code.languages.typed.values import Entity, Module
+from okf.code.languages.typed.values import Entity, Module, Value
 from okf.code.languages.typed.world import nearest
 
 _STANDARD = re.compile(r"(debug_)?assert(_eq|_ne)?|e?print(ln)?|write(ln)?|format|matches|panic|vec")
@@ -18,26 +18,29 @@ def find_macro(world: Modules, scope: str, path: list[str]) -> Entity | None:
         if f"{scope}.".startswith(qualify(macro.declaration.scope, "")):
             return macro
     providers = world.project.providers(key)
-    if not providers or _STANDARD.fullmatch(name) or _is_from_outside(world, scope, path):
+    origin = _origin(world, scope, path) if providers and not _STANDARD.fullmatch(name) else None
+    if not isinstance(origin, Module):
         return None
     offered = {
         file: macro for file in providers for macro in world.declared(file, key) if _is_offered(world, macro)
     }
-    return offered.get(nearest(list(offered), world.path) or "")
+    there = [file for file in offered if world.crate_of(file) == world.crate_of(origin.place)]
+    return offered.get(nearest(there or list(offered), origin.place) or "")
 
 
-def _is_from_outside(world: Modules, scope: str, path: list[str]) -> bool:
+def _origin(world: Modules, scope: str, path: list[str]) -> Value:
+    """Where the path of a macro, or of its import, starts. A bare name starts at this file."""
     imported = (entry.path for entry in world.imports(world.path) if entry.name == path[0])
     whole = path if len(path) > 1 else next(imported, ())
-    return len(whole) > 1 and not isinstance(
-        world.value(world.lookup(world.path, scope, whole[0], "type")), Module
-    )
+    if len(whole) < 2:
+        return Module(world.path)
+    return world.value(world.follow(world.path, scope, whole[: 1 + (whole[0] == "::")], "type"))
 
 
 def _is_offered(world: Modules, macro: Entity) -> bool:
-    crate = world.line(Module(macro.path))[-1]
-    if crate == world.line(Module(world.path))[-1]:
+    crate = world.crate_of(macro.path)
+    if crate == world.crate_of(world.path):
         return True
     direct = world.crates(world.path).values()
     reexported = (root for dependency in direct for root in world.crates(dependency).values())
-    return not macro.declaration.private and (crate.place in direct or crate.place in reexported)
+    return not macro.declaration.private and (crate in direct or crate in reexported)

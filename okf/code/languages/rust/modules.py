@@ -55,7 +55,7 @@ class Modules(World):
         if module.place == _CRATES:
             return self._crate(module.name, name) or self.outside(name)
         if name in ("self", "super", "crate"):
-            line = self.line(module)
+            line = self._line(module)
             return line[-1] if name == "crate" else line[min(name == "super", len(line) - 1)]
         return self._in_module(module, name, role) or (self.outside(name) if or_outside else None)
 
@@ -66,7 +66,11 @@ class Modules(World):
         root = self.crates(path).get(name)
         return Module(root) if root and self.project.has(root) else None
 
-    def line(self, module: Module) -> Sequence[Module]:
+    def crate_of(self, path: str) -> str:
+        """The first file of the crate that a file is in."""
+        return self._line(Module(path))[-1].place
+
+    def _line(self, module: Module) -> Sequence[Module]:
         """A module and those around it, up to the root of its crate."""
 
         def climb() -> Sequence[Module]:
@@ -108,7 +112,7 @@ class Modules(World):
             return found
         holders, seen = [start], {start}
         for holder in holders:
-            sees_private = holder == start or holder in self.line(start)
+            sees_private = holder == start or holder in self._line(start)
             for entry in self.imports_of(holder.place, holder.name, "*"):
                 target = self._target(holder, entry) if sees_private or not entry.private else None
                 if isinstance(target, Type) and (enum := target.entity):
@@ -119,7 +123,7 @@ class Modules(World):
                 elif isinstance(target, Module) and target not in seen:
                     seen.add(target)
                     holders.append(target)
-                    found = self._bound(target, name, role, target in self.line(start))
+                    found = self._bound(target, name, role, target in self._line(start))
                 if found:
                     return found
         return None
@@ -146,7 +150,9 @@ class Modules(World):
                 return self.lookup(module.place, module.name, name, "type") if role == "type" else None
             of = self.value(self._from_root(module, holder))
             if isinstance(of, Module) and of.place != _CRATES:
-                return self.module_member(of, name, role, or_outside=False)
+                found = self.module_member(of, name, role, or_outside=False)
+                is_private = isinstance(found, Sequence) and found[0].entity.declaration.private
+                return None if is_private and of not in self._line(module) else found
             return self.select(of, name, role) or (
                 None if isinstance(of, Type) and of.is_own else self.outside(name)
             )
@@ -156,7 +162,7 @@ class Modules(World):
     def _from_root(self, module: Module, names: Sequence[str]) -> Meaning:
         """A path in a `use`. Before the 2018 edition, it started at the root of the crate."""
         meaning = self.follow(module.place, module.name, names, "type")
-        root = self.line(module)[-1]
+        root = self._line(module)[-1]
         if isinstance(meaning, Type) and not meaning.is_own and self.declared(root.place, names[0]):
             return self.follow(root.place, "", names, "type")
         return meaning

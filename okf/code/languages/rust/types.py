@@ -1,4 +1,4 @@
-"""Rust's written types. References and pointers are left out, since methods are found through them."""
+"""Rust's written types. References are left out, since methods are found through them."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,6 @@ KINDS = """type_identifier scoped_type_identifier generic_type reference_type ar
 SLICE = "slice"
 _WRAPPERS = {
     "reference_type": "type",
-    "pointer_type": "type",
     "type_binding": "type",
     "higher_ranked_trait_bound": "type",
     "dynamic_type": "trait",
@@ -42,6 +41,8 @@ def type_of(reader: Reader, node: Node | None, depth: int = 0) -> TypeRef:
             )
         case "array_type":
             return TypeRef((SLICE,), (type_of(reader, field(node, "element"), depth + 1),))
+        case "pointer_type":
+            return TypeRef(("pointer",), (type_of(reader, field(node, "type"), depth + 1),))
         case "tuple_type" | "unit_type":
             return TypeRef((TUPLE,), each(node))
         case "bounded_type":
