@@ -7,6 +7,7 @@ command; a table named `okf` is okf's server; any other value is a default, whic
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from okf.hosts.json_edit import JsonPath, drop, put, read_json
@@ -48,17 +49,45 @@ class TomlFile:
         self._edit(path, None)
 
     def _edit(self, path: JsonPath, value: object) -> None:
+        """Among dotted keys, a new `[table]` would swallow the lines after it, so the result is checked."""
         import tomlkit
 
-        document = tomlkit.parse(self.text.decode())
-        table: Any = document
-        for step in path[:-1]:
-            table = table[step]
-        if value is None:
-            del table[path[-1]]
-        else:
-            table[path[-1]] = value
-        self.text = tomlkit.dumps(document).rstrip("\n").encode() + b"\n"
+        meant = self.read()
+        _assign(meant, path, value)
+        for form in (value, _inline(value)):
+            document = tomlkit.parse(self.text.decode())
+            _assign(document, path, form)
+            text = tomlkit.dumps(document).rstrip("\n") + "\n"
+            with suppress(tomllib.TOMLDecodeError):
+                if _without_empty(tomllib.loads(text)) == _without_empty(meant):
+                    self.text = text.encode()
+                    return
+        raise ValueError(f"{'.'.join(map(str, path))} cannot be edited as it is written")
+
+
+def _assign(table: Any, path: JsonPath, value: object) -> None:
+    for step in path[:-1]:
+        table = table[step]
+    if value is None:
+        del table[path[-1]]
+    else:
+        table[path[-1]] = value
+
+
+def _inline(value: object) -> object:
+    import tomlkit
+
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _inline(inner) for key, inner in value.items()})
+    return table
+
+
+def _without_empty(value: object) -> object:
+    if not isinstance(value, dict):
+        return value
+    return {key: kept for key, inner in value.items() if (kept := _without_empty(inner)) != {}}
 
 
 SettingsFile = JsonFile | TomlFile

@@ -13,6 +13,7 @@ from okf.hosts.economy import command
 from okf.hosts.mcp.replies import reply
 from okf.query.context import context
 from okf.query.diff import touched_since
+from okf.query.history import history
 from okf.query.impact import DEPTH, impact, impact_of_diff
 from okf.query.lookup import links, show
 from okf.query.pack import HOPS, MAX_NODES, pack
@@ -45,6 +46,7 @@ class Reads:
             self.impact,
             self.context,
             self.tests,
+            self.history,
             self.status,
         ]
 
@@ -110,6 +112,10 @@ class Reads:
             ),
             ["tests", *refs, *_flags(diff=diff)],
         )
+
+    def history(self, ref: Ref, limit: Count = 10) -> str:
+        """The commits that touched this code, and the files that tend to change with it."""
+        return self._answer(lambda view: history(view, ref, limit=limit), ["history", ref, *_flags(limit=limit)])
 
     def status(self) -> str:
         """Whether the graph is ready and current, and what to do if it is not."""
