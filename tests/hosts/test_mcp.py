@@ -50,7 +50,9 @@ def test_a_reply_is_the_json_of_the_command(tools, planned):
 
 def test_over_stdio_the_server_may_start_before_the_bundle_and_sees_each_edit(tmp_path):
     folder = Folder(tmp_path / "p").write(LIBRARY).commit()
-    program = StdioServerParameters(command=OKF[0], args=[*OKF[1:], "mcp"], cwd=folder.path, env=os.environ.copy())
+    program = StdioServerParameters(
+        command=OKF[0], args=[*OKF[1:], "mcp"], cwd=folder.path, env=os.environ.copy()
+    )
     with connected(program) as tools:
         assert tools.json("status")["state"] == "unindexed"
         assert "okf init" in tools.text("search", text="fee", fails=True)

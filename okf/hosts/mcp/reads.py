@@ -115,7 +115,9 @@ class Reads:
 
     def history(self, ref: Ref, limit: Count = 10) -> str:
         """The commits that touched this code, and the files that tend to change with it."""
-        return self._answer(lambda view: history(view, ref, limit=limit), ["history", ref, *_flags(limit=limit)])
+        return self._answer(
+            lambda view: history(view, ref, limit=limit), ["history", ref, *_flags(limit=limit)]
+        )
 
     def status(self) -> str:
         """Whether the graph is ready and current, and what to do if it is not."""
