@@ -108,7 +108,8 @@ def assert_okf_took_part(project, requests):
     assert "graph to find the files" in first or "okf/SKILL.md" in first, "the skill"
     assert "no-such-queue.md names no concept" in last, "the finding after the edit"
     assert "holds.md" in project.read("knowledge/features/index.md")
-    assert "A briefing on one symbol" in last, "the MCP tools"
+    # Codex lists a server, and loads its tools when the model searches for them.
+    assert "A briefing on one symbol" in last or "mcp__okf: okf is" in last, "the MCP tools"
 
 
 @pytest.mark.parametrize("host", [claude, codex, gemini, opencode, pi])
