@@ -23,12 +23,32 @@ class Record(Struct, frozen=True, kw_only=True):
     id: str
     actor: str
     branch: str
+    worktree: str
+    bundle: str  # its path in the worktree
     remote: str  # empty if the repository has none
     target: str  # the branch that it is merged into
     start: str  # the commit that it began at
     actors: dict[str, ActorSettings] = {}  # as they were then, so that a session cannot widen its own rights
     state: Literal["open", "closed", "merged"] = "closed"
     pull_request: str | None = None
+    pull_number: int | None = None
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.worktree)
+
+    @property
+    def target_ref(self) -> str:
+        """The target as this clone last saw it."""
+        return f"refs/remotes/{self.remote}/{self.target}" if self.remote else f"refs/heads/{self.target}"
+
+    @property
+    def own_ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
+    def pushed_ref(self) -> str:
+        return f"refs/remotes/{self.remote}/{self.branch}"
 
 
 def common_folder(checkout: Path) -> Path:

@@ -1,0 +1,69 @@
+"""GitLab, where a pull request is a merge request and its checks are one pipeline."""
+
+from itertools import chain, takewhile
+
+from msgspec import Struct
+
+from okf.write.forges.forge import Api, Check, Pull, Verdict
+
+_VERDICTS: dict[str, Verdict] = {
+    **dict.fromkeys(("success", "skipped"), "passed"),
+    **dict.fromkeys(("failed", "canceled", "canceling", "manual"), "failed"),
+}
+
+
+class _Pipeline(Struct):
+    status: str
+
+
+class _Request(Struct):
+    iid: int
+    web_url: str
+    state: str
+    source_branch: str
+    target_branch: str
+    source_project_id: int | None
+    target_project_id: int
+    sha: str | None = None
+    head_pipeline: _Pipeline | None = None
+
+    def plain(self) -> Pull:
+        facts = self.iid, self.web_url, self.source_branch, self.target_branch, self.sha or ""
+        return Pull(
+            *facts, "merged" if self.state == "merged" else "closed" if self.state == "closed" else "open"
+        )
+
+
+class _Diff(Struct):
+    old_path: str
+    new_path: str
+
+
+class GitLab:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+
+    def pull(self, number: int) -> Pull:
+        return self._api.ask(_Request, f"/merge_requests/{number}").plain()
+
+    def open_pulls(self) -> list[Pull]:
+        found = chain(*takewhile(bool, self._api.pages(list[_Request], "/merge_requests?state=opened")))
+        return [each.plain() for each in found if each.source_project_id == each.target_project_id]
+
+    def create(self, branch: str, target: str, title: str, description: str) -> Pull:
+        body = {"source_branch": branch, "target_branch": target, "title": title, "description": description}
+        return self._api.ask(_Request, "/merge_requests", "POST", body).plain()
+
+    def describe(self, pull: Pull, description: str) -> None:
+        self._api.send("PUT", f"/merge_requests/{pull.number}", {"description": description})
+
+    def paths(self, pull: Pull) -> set[str]:
+        diffs = chain(*takewhile(bool, self._api.pages(list[_Diff], f"/merge_requests/{pull.number}/diffs")))
+        return {path for diff in diffs for path in (diff.old_path, diff.new_path)}
+
+    def checks(self, pull: Pull) -> list[Check]:
+        pipeline = self._api.ask(_Request, f"/merge_requests/{pull.number}").head_pipeline
+        return [Check("pipeline", _VERDICTS.get(pipeline.status, "pending"))] if pipeline else []
+
+    def merge(self, pull: Pull, head: str) -> None:
+        self._api.send("PUT", f"/merge_requests/{pull.number}/merge", {"sha": head})

@@ -1,0 +1,78 @@
+"""Holding a session's real diff to the rules, and to `okf validate`."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from okf.bundle.layout import Layout
+from okf.errors import RefusedError
+from okf.format.concept import Concept, parse_concept
+from okf.format.model import CODE_PRODUCER
+from okf.format.names import by_id, by_title
+from okf.format.problems import UnreadableError
+from okf.query.findings import Finding
+from okf.query.validate import fails, validate
+from okf.query.view import BundleView, open_view
+from okf.read.rung import FROM, TO
+from okf.write.rules import Ownership, check_secrets, generated_error
+from okf.write.sessions.records import Record
+from okf.write.sessions.work import Edit
+from okf.write.sync import sync
+
+_SHOWN = 20
+
+
+def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[Finding]:
+    """Refuses on a broken rule or an error, and returns the warnings."""
+    with open_view(layout) as view:
+        findings = findings_in(view, [edit.inner for edit in edits if edit.inner])
+        ownership = Ownership(view.ontology, record.actors, record.actor)
+    if errors := [finding for finding in findings if finding.severity == "error"]:
+        raise invalid(
+            f"the session's changes are not valid. Mend them in {layout.root}, and close again:", errors
+        )
+    generated = {}
+    for edit in edits:
+        check_secrets(edit.path, _text(edit.new), _text(edit.old))
+        old, new = concepts_of(layout, edit)
+        nodes = [each.record.node for each in (old, new) if each]
+        if nodes and all(node.generated_by == CODE_PRODUCER for node in nodes):
+            generated[edit.inner] = nodes[0]
+        elif edit.inner:
+            ownership.check(edit.inner, old, new)
+        elif ownership.is_limited:
+            raise ownership.refusal(f"{edit.path}, which is outside the bundle")
+    if generated and layout.has_code:
+        for path in generated.keys() & sync(layout, check=True).paths:
+            raise generated_error(generated[path], "this session's change to it")
+    return findings
+
+
+def findings_in(view: BundleView, paths: Collection[str]) -> list[Finding]:
+    """What a strict validation holds against these files, and against those that name one that is gone."""
+    gone = [path[:-3] for path in paths if not (view.layout.root / path).exists()]
+    names = [name for concept in gone for name in (by_id(concept), by_title(concept.rpartition("/")[2]))]
+    pointing = view.files.rung.records([side + name for side in (TO, FROM) for name in names])
+    chosen = {*paths, *(record.node.id + ".md" for record in pointing)}
+    return [
+        each for each in validate(view, paths=chosen).findings if each.path in chosen and fails(each, True)
+    ]
+
+
+def invalid(message: str, findings: Iterable[Finding]) -> RefusedError:
+    lines = [f"{finding.path}:{finding.line}: {finding.message}" for finding in findings]
+    return RefusedError("invalid", message, lines[:_SHOWN])
+
+
+def concepts_of(layout: Layout, edit: Edit) -> tuple[Concept | None, Concept | None]:
+    """Before and after. None where there is no concept that can be read."""
+
+    def parsed(data: bytes | None) -> Concept | None:
+        try:
+            return parse_concept(edit.inner[:-3], data, layout.site) if data and edit.is_concept else None
+        except UnreadableError:
+            return None
+
+    return parsed(edit.old), parsed(edit.new)
+
+
+def _text(data: bytes | None) -> str:
+    return "" if not data or b"\0" in data else data.decode(errors="replace").replace("\r\n", "\n")
