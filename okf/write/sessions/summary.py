@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from okf.bundle.layout import Layout
-from okf.format.concept import Concept, text_of
+from okf.format.concept import Concept
 from okf.format.markdown import code_span, one_line, shorten
 from okf.format.model import CODE_PRODUCER
+from okf.format.record import text_of
 from okf.format.secrets import redact
 from okf.query.findings import Finding
 from okf.write.sessions.inspection import concepts_of
