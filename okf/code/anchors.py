@@ -7,23 +7,22 @@ So the first part alone tells where a symbol went, and a constant that only a la
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from functools import cache, cached_property
-from hashlib import sha256
+from itertools import pairwise
 from typing import NamedTuple
 
 from okf.bundle.layout import Layout
 from okf.code.analysis import Analysis
-from okf.code.facts import Span
+from okf.code.facts import Dependency
 from okf.code.source import Source
+from okf.code.source_file import BODY_DIGITS, CONSTANT_DIGITS, SourceFile, last_part
 from okf.code.survey import survey
-from okf.code.wording.definitions import definition_words, file_words
-from okf.code.wording.dialects import dialect_of
 
-_BODY_DIGITS = 16
-_CONSTANT_DIGITS = 8
-_ANCHOR = re.compile(rf"v1:([0-9a-f]{{{_BODY_DIGITS}}})((?:[0-9a-f]{{{_CONSTANT_DIGITS}}})*)")
+_ANCHOR = re.compile(rf"v1:([0-9a-f]{{{BODY_DIGITS}}})((?:[0-9a-f]{{{CONSTANT_DIGITS}}})*)")
+
+_Place = tuple[str, str]  # a path and a name
 
 
 class Anchor(NamedTuple):
@@ -37,67 +36,7 @@ class Anchor(NamedTuple):
 def parse_anchor(text: object) -> Anchor | None:
     """None for anything that this okf cannot check, such as the anchor of a later version."""
     found = _ANCHOR.fullmatch(text) if isinstance(text, str) else None
-    return Anchor(found[1], tuple(re.findall("." * _CONSTANT_DIGITS, found[2]))) if found else None
-
-
-class SourceFile:
-    """One version of a source file. The empty name stands for all of it."""
-
-    def __init__(self, path: str, lines: Sequence[str], spans: Sequence[Span]) -> None:
-        self.path = path
-        self._lines = lines
-        self._spans = spans
-        self._words: dict[str, list[str]] = {}
-
-    @cached_property
-    def spans(self) -> dict[str, list[Span]]:
-        by_name: dict[str, list[Span]] = {}
-        for span in self._spans:
-            by_name.setdefault(span.name, []).append(span)
-        return by_name
-
-    def has(self, name: str) -> bool:
-        return not name or name in self.spans
-
-    def words(self, name: str) -> list[str]:
-        if name not in self._words:
-            dialect = dialect_of(self.path)
-            self._words[name] = (
-                [
-                    word
-                    for span in self.spans.get(name, ())
-                    for word in definition_words(self._lines, span, self._next_name(span), dialect)
-                ]
-                if name
-                else file_words(self._lines, dialect)
-            )
-        return self._words[name]
-
-    def body(self, name: str) -> str:
-        return _digest(self.words(name), _BODY_DIGITS)
-
-    def constant(self, name: str) -> str:
-        return _digest([_last(name), *self.words(name)], _CONSTANT_DIGITS)
-
-    def is_within(self, name: str, outer: str) -> bool:
-        """Whether the words of `outer` hold those of `name`."""
-        if not outer or name == outer:
-            return True
-        inner = self.spans.get(name, ()) if name.startswith(outer + ".") else ()
-        return any(span.first <= each.line <= span.last for each in inner for span in self.spans[outer])
-
-    @cached_property
-    def _by_line(self) -> dict[int, list[Span]]:
-        by_line: dict[int, list[Span]] = {}
-        for span in self._spans:
-            by_line.setdefault(span.line, []).append(span)
-        return by_line
-
-    def _next_name(self, span: Span) -> str:
-        sharing = self._by_line.get(span.last, [])
-        later = sharing[sharing.index(span) + 1 :] if span in sharing else sharing
-        names = (each.name for each in later if not f"{each.name}.".startswith(f"{span.name}."))
-        return _last(next(names, ""))
+    return Anchor(found[1], tuple(re.findall("." * CONSTANT_DIGITS, found[2]))) if found else None
 
 
 class Code:
@@ -107,6 +46,7 @@ class Code:
         self._read = read
         self._analysis = analysis
         self._files: dict[str, SourceFile | None] = {}
+        self._resolved: dict[str, list[Dependency]] = {}
 
     def file(self, path: str) -> SourceFile | None:
         if path not in self._files:
@@ -130,7 +70,7 @@ class Code:
         file, name = self.holder(reference), reference.partition("::")[2]
         if not file or file.body(name) != anchor.body:
             return False
-        return not anchor.constants or _covers(map(file.constant, _mentioned(file, name)), anchor) or None
+        return not anchor.constants or _covers(map(file.constant, file.mentioned_by(name)), anchor) or None
 
     def holds(self, reference: str, anchor: Anchor) -> bool:
         if (verdict := self.holds_by_file(reference, anchor)) is not None:
@@ -141,36 +81,65 @@ class Code:
         if _covers(self._digests(used), anchor):
             return True
         # Another okf may have followed an import that this one cannot, so look everywhere for the rest.
-        unplaced = set(file.words(name)) - {_last(constant) for _, constant in used}
-        return _covers(self._digests(used | self._constants_named(unplaced)), anchor)
+        unplaced = set(file.words(name)) - {last_part(constant) for _, constant in used}
+        used.update(place for place in self._all_constants if last_part(place[1]) in unplaced)
+        return _covers(self._digests(used), anchor)
 
-    def _digests(self, constants: Iterable[tuple[str, str]]) -> Iterator[str]:
-        for path, name in constants:
-            if (file := self.file(path)) and file.has(name):
-                yield file.constant(name)
+    def _digests(self, constants: Iterable[_Place]) -> Iterator[str]:
+        return (file.constant(name) for path, name in constants if (file := self.file(path)))
 
-    def _used_constants(self, file: SourceFile, name: str) -> set[tuple[str, str]]:
-        analysis = self._analysis()
-        resolution = analysis.resolutions([file.path]).get(file.path)
-        used = {
-            (edge.path, edge.name)
-            for edge in (resolution.dependencies if resolution else ())
-            if edge.name and edge.basis == "resolved" and file.is_within(edge.source, name)
-        }
-        used |= {(file.path, other) for other in _mentioned(file, name) if _last(other).isupper()}
-        constants = _constants_in(analysis, {path for path, _ in used})
+    def _used_constants(self, file: SourceFile, name: str) -> set[_Place]:
+        edges = [edge for edge in self._dependencies(file.path) if file.is_within(edge.source, name)]
+        used = {(edge.path, edge.name) for edge in edges if edge.name}
+        near = {other for other in file.mentioned_by(name) if last_part(other).isupper()}
+        constants = self._constants_in({file.path, *(path for path, _ in used)})
+        found = constants & (used | {(file.path, other) for other in near})
+        found.update(self._members(file, name, used - constants))
         return {
-            (path, other)
-            for path, other in used & constants
-            if path != file.path or not file.is_within(other, name)
+            (path, other) for path, other in found if path != file.path or not file.is_within(other, name)
         }
 
-    def _constants_named(self, names: set[str]) -> set[tuple[str, str]]:
-        return {(path, name) for path, name in self._all_constants if _last(name) in names}
+    def _members(self, file: SourceFile, name: str, used: set[_Place]) -> Iterator[_Place]:
+        """Those that a symbol names of the class that it is in, and of the classes and enums that it uses."""
+        words = file.words(name)
+        named = {word for before, word in pairwise(words) if before in (".", ":")}
+        own = (file.path, name if name and file.members(name) else name.rpartition(".")[0])
+        for start in (own, *sorted(place for place in used if last_part(place[1]) in words)):
+            wanted = set(named)
+            for path, owner in self._lineage(start):
+                holder = self.file(path)
+                for member in holder.members(owner) if holder else ():
+                    if last_part(member) in wanted:
+                        wanted.remove(last_part(member))
+                        yield path, member
+
+    def _lineage(self, start: _Place) -> list[_Place]:
+        """A class and its ancestors, nearest first."""
+        found = [start]
+        for path, name in found:
+            edges = (
+                edge for edge in self._dependencies(path) if (edge.source, edge.rel) == (name, "inherits")
+            )
+            found += [(edge.path, edge.name) for edge in edges if (edge.path, edge.name) not in found]
+        return found
+
+    def _dependencies(self, path: str) -> list[Dependency]:
+        if path not in self._resolved:
+            found = self._analysis().resolutions([path]).values()
+            self._resolved[path] = [e for each in found for e in each.dependencies if e.basis == "resolved"]
+        return self._resolved[path]
+
+    def _constants_in(self, paths: Collection[str]) -> set[_Place]:
+        return {
+            (path, symbol.name)
+            for path, outline in self._analysis().outlines(paths).items()
+            for symbol in outline.symbols
+            if symbol.type == "Constant"
+        }
 
     @cached_property
-    def _all_constants(self) -> set[tuple[str, str]]:
-        return _constants_in(self._analysis(), self._analysis().paths())
+    def _all_constants(self) -> set[_Place]:
+        return self._constants_in(self._analysis().paths())
 
 
 def working_code(source: Source) -> Code:
@@ -195,33 +164,5 @@ def anchor_in(source: Source, code_ref: str) -> str | None:
     return str(anchor) if anchor else None
 
 
-def _constants_in(analysis: Analysis, paths: Iterable[str]) -> set[tuple[str, str]]:
-    outlines = analysis.outlines(list(paths)).items()
-    return {
-        (path, each.name) for path, outline in outlines for each in outline.symbols if each.type == "Constant"
-    }
-
-
-def _mentioned(file: SourceFile, name: str) -> Iterator[str]:
-    """The file's other symbols that a symbol names: bare, or as members of something around it."""
-    words = file.words(name)
-    bare = {word for before, word in zip(["", *words], words, strict=False) if before != "."}
-    everywhere = set(words)
-    for other in file.spans:
-        owner, _, last = other.rpartition(".")
-        is_near = not owner or name.startswith(owner + ".")
-        is_named = last in (everywhere if owner else bare) and (is_near or _last(owner) in everywhere)
-        if is_named and not file.is_within(other, name):
-            yield other
-
-
 def _covers(digests: Iterable[str], anchor: Anchor) -> bool:
     return Counter(anchor.constants) <= Counter(digests)
-
-
-def _last(name: str) -> str:
-    return name.rpartition(".")[2]
-
-
-def _digest(words: Iterable[str], digits: int) -> str:
-    return sha256("".join(f"{len(word)}:{word}" for word in words).encode()).hexdigest()[:digits]

@@ -23,7 +23,7 @@ _EITHER_WAY = frozenset(("&&", "||", "??"))
 _STARTS = frozenset(("", END.text, INDENT.text, DEDENT.text))
 _LISTING = frozenset(("import", "with", "del"))
 _BEFORE_TUPLE = _STARTS | _LISTING | {"=", "+=", "return", "yield", "for", "for in", "except"}
-_AFTER_TUPLE = frozenset((END.text, "=", ":", "for in"))
+_AFTER_TUPLE = frozenset((END.text, "=", ":"))
 
 
 @dataclass(slots=True)
@@ -150,7 +150,8 @@ class _Reader:
             return group.before.text == "(" and after.text == ")"
         if group.commas:
             is_bare = len(self._groups) == 1 or group.before.text == "for"
-            fits = group.before.text in _BEFORE_TUPLE and after.text in _AFTER_TUPLE
+            is_target = after.text == "in" and group.before.text == "for"
+            fits = is_target or (group.before.text in _BEFORE_TUPLE and after.text in _AFTER_TUPLE)
             return self._family == "python" and is_bare and fits
         if group.before.text == "=>" and self.kept[group.start + 1].text == "{":
             return False

@@ -32,7 +32,7 @@ def with_blocks(tokens: list[Token], *, python: bool) -> list[Token]:
     marked: list[Token] = []
     widths: list[int] = []
     depth = 0
-    for width, line in _logical_lines(tokens):
+    for width, line in logical_lines(tokens):
         while widths and width < widths[-1]:
             widths.pop()
         if not widths or width > widths[-1]:
@@ -45,7 +45,7 @@ def with_blocks(tokens: list[Token], *, python: bool) -> list[Token]:
     return marked
 
 
-def _logical_lines(tokens: list[Token]) -> Iterator[tuple[int, list[Token]]]:
+def logical_lines(tokens: list[Token]) -> Iterator[tuple[int, list[Token]]]:
     line: list[Token] = []
     width = depth = 0
     for token in tokens:
