@@ -17,8 +17,9 @@ from okf.bundle.layout import Layout
 from okf.code.analysis import Analysis
 from okf.code.facts import Dependency
 from okf.code.source import Source
-from okf.code.source_file import BODY_DIGITS, CONSTANT_DIGITS, SourceFile, last_part
+from okf.code.source_file import BODY_DIGITS, CONSTANT_DIGITS, SourceFile, last_part, parsed_file
 from okf.code.survey import survey
+from okf.code.tree import read_source
 
 _ANCHOR = re.compile(rf"v1:([0-9a-f]{{{BODY_DIGITS}}})((?:[0-9a-f]{{{CONSTANT_DIGITS}}})*)")
 
@@ -65,18 +66,21 @@ class Code:
             return None
         return Anchor(file.body(name), tuple(sorted(self._digests(self._used_constants(file, name)))))
 
-    def holds_by_file(self, reference: str, anchor: Anchor) -> bool | None:
+    def holds_by_file(self, reference: str, anchor: Anchor | None) -> bool | None:
         """Whether an anchor holds, if the symbol's own file is enough to tell."""
         file, name = self.holder(reference), reference.partition("::")[2]
-        if not file or file.body(name) != anchor.body:
+        if not file or not anchor:
+            return file is not None
+        if file.body(name) != anchor.body:
             return False
         return not anchor.constants or _covers(map(file.constant, file.mentioned_by(name)), anchor) or None
 
-    def holds(self, reference: str, anchor: Anchor) -> bool:
+    def holds(self, reference: str, anchor: Anchor | None) -> bool:
+        """Without an anchor, whether the code is there."""
         if (verdict := self.holds_by_file(reference, anchor)) is not None:
             return verdict
         file, name = self.holder(reference), reference.partition("::")[2]
-        assert file
+        assert file and anchor
         used = self._used_constants(file, name)
         if _covers(self._digests(used), anchor):
             return True
@@ -146,8 +150,11 @@ def working_code(source: Source) -> Code:
     """The source as it stands now, whether or not the code layer has been synced."""
 
     def read(path: str) -> SourceFile | None:
-        lines = source.lines(path)
-        return None if lines is None else SourceFile(path, lines, source.spans([path]).get(path, ()))
+        if (lines := source.lines(path)) is not None:
+            return SourceFile(path, lines, source.spans([path]).get(path, ()))
+        layout = source.survey.listing.layout
+        blob = source.survey.tree().blobs.get(path)  # of a file that a sparse checkout leaves out
+        return parsed_file(path, read_source(layout, path, blob)) if blob else None
 
     return Code(read, cache(lambda: source.with_analysis(lambda analysis: analysis)))
 

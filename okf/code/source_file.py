@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
 from okf.code.facts import Span
+from okf.code.parsing import facts_of
 from okf.code.wording.definitions import definition_words, file_words
 from okf.code.wording.dialects import dialect_of
 from okf.code.wording.members import member_spans
@@ -37,6 +38,12 @@ class SourceFile:
 
     def body(self, name: str) -> str:
         return _digest(self.words(name), BODY_DIGITS)
+
+    def bodies(self) -> dict[str, str]:
+        """The digest of the file and of each symbol."""
+        found = {name: self.body(name) for name in ("", *self.spans)}
+        self._words.clear()
+        return found
 
     def constant(self, name: str) -> str:
         """`name` is that of a symbol, or one that `members` gives."""
@@ -82,6 +89,15 @@ class SourceFile:
             inner = [each for span in spans for each in member_spans(self._lines, span, self._dialect)]
             self._members[owner] = SourceFile(self.path, self._lines, inner)
         return self._members[owner]
+
+
+def parsed_file(path: str, source: bytes) -> SourceFile:
+    """`source` is normalised."""
+    try:
+        spans = facts_of(path, source).spans
+    except RecursionError:
+        spans = ()
+    return SourceFile(path, source.decode().split("\n"), spans)
 
 
 def last_part(name: str) -> str:

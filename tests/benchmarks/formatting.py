@@ -10,14 +10,13 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from okf.code.languages import language_of
-from okf.code.parsing import facts_of
-from okf.code.source_file import SourceFile
+from okf.code.source_file import parsed_file
 from okf.code.tree import normalised
 
 
 def load(root, path):
     source = normalised((root / path).read_bytes())
-    return source, SourceFile(path, source.decode().split("\n"), facts_of(path, source).spans)
+    return source, parsed_file(path, source)
 
 
 def first_difference(old, new):
@@ -26,7 +25,8 @@ def first_difference(old, new):
     _, a, b, c, d = next(
         (step for step in SequenceMatcher(None, old, new).get_opcodes() if step[0] != "equal"), (0,) * 5
     )
-    return f"\n  {' '.join(old[max(0, a - 10) : b + 12])[:200]!r}\n  {' '.join(new[max(0, c - 10) : d + 12])[:200]!r}"
+    around = old[max(0, a - 10) : b + 12], new[max(0, c - 10) : d + 12]
+    return "".join(f"\n  {' '.join(words)[:200]!r}" for words in around)
 
 
 def main():

@@ -22,7 +22,7 @@ def definition_words(lines: Sequence[str], span: Span, next_name: str, dialect: 
     tokens = tokens_of("\n".join(lines[first - 1 : span.last]), dialect, first)
     name = span.name.rpartition(".")[2]
     declared = _declaration(tokens, name, span.line)
-    if declared is None:
+    if declared is None or (name, dialect.family) == ("default", "script"):
         return words_of(tokens, dialect)
     start = _start(tokens, declared, dialect) if first == span.first else 0
     end = _end(tokens, declared, span.last, dialect)
@@ -45,8 +45,11 @@ def _first_line(lines: Sequence[str], span: Span, dialect: Dialect) -> int:
 
 
 def _declaration(tokens: list[Token], name: str, line: int, *, last: bool = False) -> int | None:
-    places = [at for at, token in enumerate(tokens) if token.line == line and token.text == name]
-    return places[-last] if places else None
+    """None also where the name is a string, as that of a JavaScript test is."""
+    places = [
+        at for at, token in enumerate(tokens) if token.line == line and token.text in (name, '"' + name)
+    ]
+    return places[-last] if places and tokens[places[0]].kind != "literal" else None
 
 
 def _has_braces(dialect: Dialect) -> bool:

@@ -17,7 +17,7 @@ _C_LEVELS = """
     ^
     &
     == != === !==
-    < > <= >= in instanceof as satisfies
+    < > <= >= in instanceof as satisfies extends
     << >> >>>
     + -
     * / %
@@ -75,7 +75,7 @@ _PYTHON = Dialect(
     keywords="return elif while for with as del assert raise from import except match case",
     indented=True,
 )
-_SCRIPT = Dialect("script", _SLASHES, "\"'`", keywords="return throw case default else of new extends")
+_SCRIPT = Dialect("script", _SLASHES, "\"'`", keywords="return throw case default else of new")
 _C = Dialect(
     "c",
     _SLASHES,

@@ -58,7 +58,8 @@ class _Reader:
 
     def take(self, token: Token, after: Token) -> None:
         if token.text in OPENERS:
-            self._groups.append(_Group(len(self.kept), self._last, self._after_value, self._level))
+            is_call = self._after_value or self._last.text == "?."
+            self._groups.append(_Group(len(self.kept), self._last, is_call, self._level))
             self.kept.append(token)
             self._after_value, self._level = False, _EDGE
         elif token.text in CLOSERS and len(self._groups) > 1:
@@ -82,9 +83,9 @@ class _Reader:
             token, group.awaits_in = token._replace(text="for in"), False
         level = self._level_of(token)
         is_operator = level < _POSTFIX or token.text in (".", "?.", "::", "&.")
-        group.loosest = min(
-            group.loosest, _UNKNOWN if self._is_juxtaposed(token, level) else level or _UNKNOWN
-        )
+        if text != ",":
+            own = _UNKNOWN if self._is_juxtaposed(token, level) else max(level, _UNKNOWN)
+            group.loosest = min(group.loosest, own)
         self._after_value = not is_operator and (token.kind != "mark" or self._after_value)
         self._level = level
         self.kept.append(token)
@@ -98,7 +99,7 @@ class _Reader:
         text = token.text
         if token.kind == "literal" or (token.kind == "word" and self._last.text in (".", "?.")):
             return _ATOM
-        if text == "new":
+        if text == "new" and self._family != "rust":
             return _POSTFIX - 1
         if text in self._keywords or text == "for in" or (text == "if" and self._last.text in _STARTS):
             return _EDGE
@@ -116,7 +117,6 @@ class _Reader:
         if self._last.text == "," and not self._is_one_tuple(group, opener):
             self.kept.pop()
             group.commas -= 1
-            group.loosest = group.loosest if group.commas else _UNKNOWN
         if opener == "(" and self._is_redundant(group, after):
             self.kept[group.start] = _NOTHING
             outer = self._groups[-1]
@@ -153,9 +153,9 @@ class _Reader:
             is_target = after.text == "in" and group.before.text == "for"
             fits = is_target or (group.before.text in _BEFORE_TUPLE and after.text in _AFTER_TUPLE)
             return self._family == "python" and is_bare and fits
-        if group.before.text == "=>" and self.kept[group.start + 1].text == "{":
-            return False
-        return self._outbinds(group, after)
+        first = [token.text for token in self.kept[group.start + 1 : group.start + 3]]
+        is_object, is_parameter = (group.before.text, first[0]) == ("=>", "{"), first[1:] == [":"]
+        return not (is_object or (is_parameter and self._family == "script")) and self._outbinds(group, after)
 
     def _outbinds(self, group: _Group, after: Token) -> bool:
         right = _POSTFIX if after.text in _ACCESS else self._levels.get(after.text, _EDGE)

@@ -105,11 +105,14 @@ def _without_lone_blocks(tokens: list[Token]) -> list[Token]:
     for at, (before, token, after) in enumerate(_windows(tokens)):
         if token.text in OPENERS:
             opened.append(at if token.text == "{" and before.text in ("=>", "|", "||") else None)
-        elif token.text == ";" and opened and after.text != "}":
+        elif token.text == ";" and after.text == "}":
+            dropped.add(at)
+        elif token.text == ";" and opened:
             opened[-1] = None
         elif token.text in CLOSERS and opened and (start := opened.pop()) is not None and start < at - 1:
             dropped.add(start)
-            tokens[at] = Token("mark", ";")
+            tokens[at] = Token("mark", ",")
+            dropped.update([at] * (tokens[start - 1].text != "=>" or after.text == ","))
         elif (
             token.text == ","
             and after.text in (">", ">>", "{")

@@ -1,0 +1,136 @@
+"""The code as it stood at a commit, and where a symbol that is gone has moved."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from typing import NamedTuple
+
+from okf.bundle.git import GitError, commit_of, git, git_bytes
+from okf.bundle.parallel import spread
+from okf.code.analysis import Analysis
+from okf.code.anchors import Code, working_code
+from okf.code.languages import is_manifest, language_of
+from okf.code.revision import ChangedFile, analysis_before, changed_files
+from okf.code.source import Source
+from okf.code.source_file import SourceFile, last_part, parsed_file
+from okf.code.tree import normalised, read_source
+
+_COMMITS_BACK = 30
+_NAME_PART = re.compile(r"\w+")
+
+
+class Whereabouts(NamedTuple):
+    """New symbols with the body of one that is gone, and new ones that only have its name."""
+
+    same_body: list[str]
+    same_name: list[str]
+
+
+@contextmanager
+def code_before(source: Source, files: Collection[ChangedFile]) -> Iterator[Code]:
+    """The code with these changes undone."""
+    layout, now = source.survey.listing.layout, working_code(source)
+    blobs = {file.path: file.blob for file in files if language_of(file.path) or is_manifest(file.path)}
+
+    def read(path: str) -> SourceFile | None:
+        if path not in blobs:
+            return now.file(path)
+        return parsed_file(path, read_source(layout, path, blobs[path])) if blobs[path] else None
+
+    with ExitStack() as stack:
+
+        def before(analysis: Analysis) -> Analysis:
+            return stack.enter_context(analysis_before(analysis, source.survey.tree(), blobs))
+
+        yield Code(read, cache(lambda: source.with_analysis(before)))
+
+
+def whereabouts(source: Source, gone: Mapping[str, Collection[str]]) -> dict[str, Whereabouts]:
+    """`gone` gives the digests that each reference's body is known to have had.
+
+    A symbol is new if it was not there in the last commit that had the old one. Where Git has no such
+    commit, as in a shallow clone, any symbol may be.
+    """
+    search = _Search(source)
+    return {reference: search.find(reference, bodies) for reference, bodies in gone.items()}
+
+
+class _Search:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._layout = source.survey.listing.layout
+        self._code = working_code(source)
+        self._bodies: dict[str, dict[str, str]] = {}
+        self._file_at = cache(self._read)
+        self._changed_since = cache(self._changed)
+
+    def find(self, reference: str, known: Collection[str]) -> Whereabouts:
+        path, _, name = reference.partition("::")
+        commit = self._last_seen(path, name)
+        old = self._file_at(commit, path) if commit else None
+        bodies = {*known, *([old.body(name)] if old else [])}
+        paths = self._changed_since(commit) if bodies else []
+        alike = [
+            (other, symbol, body in bodies)
+            for other, symbols in self._bodies_in(paths).items()
+            for symbol, body in symbols.items()
+            if bool(symbol) == bool(name) and (body in bodies or _name(other, symbol) == _name(path, name))
+        ]
+        new = [found for found in alike if not old or self._is_new(commit, old, name, *found[:2])]
+        same = [(other, symbol) for other, symbol, is_same in new if is_same]
+        if not old:
+            same = [found for found in same if _name(*found) == _name(path, name)] or same
+        namesakes = [(other, symbol) for other, symbol, is_same in new if old and not is_same]
+        return Whereabouts(
+            *(["::".join(filter(None, place)) for place in each] for each in (same, namesakes))
+        )
+
+    def _is_new(self, commit: str, old: SourceFile, name: str, path: str, symbol: str) -> bool:
+        """Nor is one new that had a namesake beside the old symbol: it has moved along with that."""
+        before = self._file_at(commit, path)
+        sibling = name.removesuffix(last_part(name)) + last_part(symbol)
+        return not (before and before.has(symbol)) and (sibling == name or not old.has(sibling))
+
+    def _last_seen(self, path: str, name: str) -> str:
+        for commit in self._commits(path, name):
+            if (file := self._file_at(commit, path)) and file.has(name):
+                return commit
+        return ""
+
+    def _commits(self, path: str, name: str) -> Iterator[str]:
+        """HEAD, and then the parents of the commits that may have taken the name away."""
+        if head := commit_of(self._layout.repository):
+            yield head
+            words = "|".join(_NAME_PART.findall(name))
+            log = ("log", f"-{_COMMITS_BACK}", "--format=%P", "--no-textconv", *[f"-G{words}"] * bool(words))
+            with suppress(GitError):
+                yield from git(self._layout.repository, *log, "--", f":(literal){path}").split()
+
+    def _read(self, commit: str, path: str) -> SourceFile | None:
+        try:
+            data = git_bytes(self._layout.repository, "cat-file", "blob", f"{commit}:./{path}")
+        except GitError:
+            return None
+        return parsed_file(path, normalised(data))
+
+    def _changed(self, commit: str) -> list[str]:
+        present = self._source.with_analysis(Analysis.paths)
+        changed = {file.path for file in changed_files(self._layout, commit)} if commit else present
+        return sorted(set(present).intersection(changed))
+
+    def _bodies_in(self, paths: list[str]) -> dict[str, dict[str, str]]:
+        unread = [path for path in paths if path not in self._bodies]
+        self._source.spans(unread)
+        files = [file for path in unread if (file := self._code.file(path))]
+        found = spread("Looking for moved code", _bodies_of, files, range(len(files)), 10)
+        self._bodies |= {file.path: bodies for file, bodies in zip(files, found, strict=True)}
+        return {path: self._bodies[path] for path in paths if path in self._bodies}
+
+
+def _bodies_of(files: list[SourceFile], number: int) -> dict[str, str]:
+    return files[number].bodies()
+
+
+def _name(path: str, symbol: str) -> str:
+    return last_part(symbol) or path.rpartition("/")[2]

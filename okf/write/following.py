@@ -1,0 +1,135 @@
+"""`okf stale --fix`: links and notes follow the code that has moved."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from msgspec import structs
+
+from okf.bundle.layout import Layout
+from okf.code.drafts import CLAIM
+from okf.code.earlier import whereabouts
+from okf.code.pending import drafts_in
+from okf.format.body import BodyLink
+from okf.format.draft import NotOursError, overlay, retire
+from okf.format.edit import set_field
+from okf.format.markdown import code_span, relative_url
+from okf.format.model import CODE_PRODUCER, Node
+from okf.format.names import ConceptId, by_code
+from okf.format.relink import relink_body
+from okf.format.targets import path_target, wiki_target
+from okf.query.stale import Stale, Staleness, stale
+from okf.query.ties import Ties
+from okf.query.view import BundleView, ReadOptions, open_view
+from okf.write.actors import actor_for
+from okf.write.change import Change, changing
+from okf.write.moving import _Move
+from okf.write.rules import check_branch
+from okf.write.sync import sync
+
+
+def follow_moves(
+    layout: Layout,
+    options: ReadOptions | None = None,
+    *,
+    base: str | None = None,
+    actor: str | None = None,
+    force: bool = False,
+) -> Staleness:
+    """Returns what is stale afterwards. It syncs if anything moved, since links need the new concepts."""
+    with open_view(layout, options) as view:
+        found = stale(view, base=base)
+        moves = _moved_notes(view) | {
+            each.target: each.moved_to for each in found.stale if each.target and each.moved_to
+        }
+    if not moves:
+        return found
+    check_branch(layout, actor_for(layout, actor))
+    sync(layout)
+    with changing(layout, actor, force=force) as change:
+        fixed = _follow(change, found.stale, _moved_notes(change.view) | moves)
+    with open_view(layout, options) as view:
+        return structs.replace(stale(view, base=base), fixed=fixed)
+
+
+def _moved_notes(view: BundleView) -> dict[str, str]:
+    """The new place of each symbol whose concept only stays for its notes."""
+    retired = [node for node in view.graph.all_nodes() if node.code and node.generated_by == CODE_PRODUCER]
+    gone = {node.code: () for node in retired if node.status == "deprecated" and not view.lines([node])}
+    found = whereabouts(view.source, gone)
+    return {reference: now.same_body[0] for reference, now in found.items() if len(now.same_body) == 1}
+
+
+def _follow(change: Change, entries: list[Stale], moves: Mapping[str, str]) -> list[Stale]:
+    named = change.view.files.named([by_code(each) for move in moves.items() for each in move])
+    targets = {old: named[by_code(new)][0] for old, new in moves.items() if named[by_code(new)]}
+    fixed = [entry for entry in entries if entry.moved_to and entry.target in targets]
+    repointer = _Repointer(change, targets)
+    for concept in sorted({concept for entry in fixed for concept in entry.stated_in}):
+        if not change.parsed(concept).record.node.code:
+            change.edit(concept, partial(repointer.repointed, concept))
+    for old, new in targets.items():
+        for node in named[by_code(old)]:
+            _carry_notes(change, node, new)
+    return fixed
+
+
+def _carry_notes(change: Change, old: Node, new: Node) -> None:
+    """Where the new concept has notes of its own, both stay as they are."""
+    drafts = change.view.source.with_analysis(lambda analysis: list(drafts_in(analysis, [new.path])))
+    draft = next(draft for draft in drafts if draft.id == new.id)
+    try:
+        if retire(new.id, CLAIM, change.read(new.id) or b"") is None:
+            notes = _Move(change, old, new.id).relinked(old.id, new.id, change.read(old.id) or b"")
+            change.put(new.id, overlay(draft, CLAIM, notes), was=old.id)
+            change.put(old.id, None)
+    except NotOursError:
+        return
+
+
+class _Repointer:
+    def __init__(self, change: Change, targets: Mapping[str, Node]) -> None:
+        self._change = change
+        self._targets = targets
+        self._ties = Ties(change.view.files, change.view.source)
+        self._site = change.layout.site
+
+    def repointed(self, concept: ConceptId, data: bytes) -> bytes:
+        """Each link keeps its form: a concept's path, a code reference or a source file's path."""
+        parsed = self._change.parse(concept, data)
+        title = parsed.record.node.title
+        for mention in parsed.mentions:
+            old = self._ties.reference_of(mention.target.names)
+            if not (new := self._targets.get(old)):
+                continue
+            was = old.partition("::")[2] or old
+            if mention.field:
+                is_concept = mention.text.endswith(".md") or mention.text.lstrip("/").startswith(
+                    self._site.code_dir + "/"
+                )
+                data = set_field(data, mention.field, f"/{new.id}.md" if is_concept else new.code)
+            else:
+                before, after = (f"[{code_span(name)}]({mention.text})".encode() for name in (was, new.title))
+                data = data.replace(before, after)
+            if mention.field == ("to",) and title.endswith(f" {was}"):
+                data = set_field(data, "title", title.removesuffix(was) + new.title)
+            if mention.field == ("from",) and title.startswith(f"{was} "):
+                data = set_field(data, "title", new.title + title.removeprefix(was))
+        return relink_body(data, partial(self._destination, concept))
+
+    def _destination(self, concept: ConceptId, link: BodyLink) -> str:
+        path, mark, fragment = link.destination.partition("#")
+        if link.kind == "wikilink":
+            return self._wiki_name(concept, path) + mark + fragment
+        new = self._targets.get(self._ties.reference_of(path_target(path, concept, self._site).names))
+        if not new:
+            return link.destination
+        to_repository = "../" * (self._site.prefix.count("/") + bool(self._site.prefix))
+        file = new.id + ".md" if path.endswith(".md") else to_repository + new.path
+        return relative_url(concept, file) + mark + fragment
+
+    def _wiki_name(self, concept: ConceptId, name: str) -> str:
+        target = wiki_target(name, concept, self._site)
+        new = self._targets.get(self._ties.reference_of(target.names))
+        if not new and not self._change.view.files.meant_by(target.names):
+            new = next((to for old, to in self._targets.items() if old.endswith(f"::{name}")), None)
+        return new.id if new else name
