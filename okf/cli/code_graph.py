@@ -28,7 +28,7 @@ def _tests_flags(parser: ArgumentParser) -> None:
 
 def _tests(args: Namespace) -> Reply:
     if wants_diff(args):
-        with reading_bundle(args) as bundle:
+        with reading_bundle(args, live=True) as bundle:
             touched = touched_since(bundle, args.diff)
             result = reaching_tests_of_diff(touched, basis=args.basis, coverage=args.coverage)
     else:
@@ -105,7 +105,7 @@ def _report_flags(parser: ArgumentParser) -> None:
 
 
 def _report(args: Namespace) -> Reply:
-    with reading_bundle(args) as view:
+    with reading_bundle(args, live=True) as view:
         result = report.report(view, limit=report.LIMIT if args.limit is None else args.limit)
     return Reply(result, report_text(result, in_full=args.limit is not None))
 

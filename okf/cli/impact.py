@@ -43,7 +43,7 @@ def _flags(parser: ArgumentParser) -> None:
 def _impact(args: Namespace) -> Reply:
     limit = LIMIT if args.limit is None else args.limit
     if wants_diff(args):
-        with reading_bundle(args) as bundle:
+        with reading_bundle(args, live=True) as bundle:
             result = impact_of_diff(
                 touched_since(bundle, args.diff), depth=args.depth, limit=limit, basis=args.basis
             )

@@ -15,6 +15,7 @@ _TITLES: dict[Group, str] = {"knowledge": "Knowledge", "system": "Systems", "cod
 # Unless --limit asks for more, the text stops here, so that a hub's report still fits a screen or two.
 _BRIEF: dict[Group, int] = {"knowledge": 20, "system": 30, "code": 40, "test": 15}
 _BRIEF_OTHERS = 8
+_BRIEF_PLACES = 3
 
 
 def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
@@ -104,12 +105,20 @@ def reason(hit: Hit, known: Mapping[str, Card]) -> str:
 
 
 def blind_spots_text(spots: Sequence[BlindSpot], total: int, in_full: bool) -> Iterator[str]:
+    """Each reason once, with its places under it."""
+    if not total:
+        return
+    yield heading("Blind spots", total)
+    places: dict[str, list[str]] = {}
+    for spot in spots:
+        places.setdefault(spot.reason, []).append(f"{spot.path}:{spot.line}")
+    for why, listed in list(places.items())[: None if in_full else _BRIEF_OTHERS]:
+        shown = listed[: None if in_full else _BRIEF_PLACES]
+        total -= len(shown)
+        yield f"  {inert(why)}"
+        yield from (f"    {paint(inert(place), 'cyan')}" for place in shown)
     if total:
-        yield heading("Blind spots", total)
-        lines = [
-            f"  {paint(inert(f'{spot.path}:{spot.line}'), 'cyan')}  {inert(spot.reason)}" for spot in spots
-        ]
-        yield from cut(lines, in_full, total=total)
+        yield f"  and {total:,} more"
 
 
 def co_changes_text(co_changes: Sequence[CoChange], in_full: bool) -> Iterator[str]:

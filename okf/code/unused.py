@@ -9,7 +9,7 @@ from okf.code.edits import Place
 from okf.code.facts import Resolution, Symbol
 from okf.code.parsing import Outline
 
-_CALLED_FOR_US = re.compile(r"__\w+__|main|Main|init|constructor|initialize|default|~.*")
+_IMPLICIT = re.compile(r"__\w+__|main|Main|init|constructor|initialize|default|exports|~.*")
 _HAS_BASES = re.compile(r"\w\(\w|\b(extends|implements)\b| [:<] ")
 
 
@@ -19,21 +19,22 @@ def unused_symbols(
     """Functions, methods and types with no edge to them, or to a member, from outside themselves."""
     symbols = {Place(path, one.name): one for path, outline in outlines.items() for one in outline.symbols}
     used, bases = _uses(resolutions)
-    methods = Counter(place.last_name for place, symbol in symbols.items() if symbol.type == "Method")
-    idle = {
-        place
-        for place, symbol in symbols.items()
-        if symbol.type not in ("Test", "Constant")
-        and place not in used
-        and not _CALLED_FOR_US.fullmatch(place.last_name)
-        # A method that several classes have, or that a class of an outside base has, may be a protocol's.
-        and not (
-            symbol.type == "Method"
-            and (methods[place.last_name] > 1 or _is_foreign(_holder(place), symbols, bases))
-        )
-    }
+    members = Counter(place.last_name for place in symbols if _holder(place).name)
+
+    def may_be_a_hook(place: Place) -> bool:
+        """Outside code may call a member that several classes have, or one of a class that it knows."""
+        holder = _holder(place)
+        return bool(holder.name) and (members[place.last_name] > 1 or _is_foreign(holder, symbols, bases))
+
+    idle = {place for place, symbol in symbols.items() if symbol.type not in ("Test", "Constant")} - used
+    idle = {place for place in idle if not is_implicit(place) and not may_be_a_hook(place)}
     idle -= {*_decorated(analysis, {place.path for place in idle}), *_perhaps_meant(analysis, idle)}
     return sorted(place for place in idle if _holder(place) not in idle)
+
+
+def is_implicit(place: Place) -> bool:
+    """Whether a language calls this by itself, as it does a constructor."""
+    return bool(_IMPLICIT.fullmatch(place.last_name))
 
 
 def _holder(place: Place) -> Place:

@@ -8,7 +8,11 @@ from okf.code.facts import Gap
 from okf.code.languages import language_of
 from okf.format.model import Node
 from okf.format.names import dotted, folder_of
+from okf.query.reach import group_of
 from okf.query.view import View
+
+# An unresolved call of one of these goes to a base class outside the project.
+_CONSTRUCTORS = frozenset(("__init__", "__new__", "constructor"))
 
 
 class BlindSpot(Struct, frozen=True):
@@ -22,18 +26,34 @@ def blind_spots(view: View, changed: Sequence[Node], affected: Collection[Node])
     code = [node for node in changed if node.code]
     if not code or not view.source:
         return []
-    callables = {_last_name(node) for node in code if node.type in ("Function", "Method", "Class")}
-    gaps, problems = view.source.gaps(callables)
+    names = {_last_name(node) for node in code if node.type in ("Function", "Method", "Class")}
+    gaps, problems = view.source.gaps(names - _CONSTRUCTORS)
     subject = _Subject(code)
-    near = {node.path for node in (*code, *affected)}
-    ranked = [
-        (path not in near, BlindSpot(path, gap.line, reason))
-        for path, gap in gaps
-        if (reason := subject.reason_for(path, gap))
-    ]
-    ranked += [(False, spot) for spot in _unparsed(view, problems, subject)]
-    ranked.sort(key=lambda pair: (pair[0], pair[1].path, pair[1].line))
-    return list(dict.fromkeys(spot for _, spot in ranked if view.shows(spot.path)))
+    spots = {
+        BlindSpot(path, gap.line, reason) for path, gap in gaps if (reason := subject.reason_for(path, gap))
+    }
+    spots.update(_unparsed(view, problems, subject))
+    return _ranked(
+        view, [spot for spot in spots if view.shows(spot.path)], {n.path for n in (*code, *affected)}
+    )
+
+
+def _ranked(view: View, spots: Sequence[BlindSpot], near: Collection[str]) -> list[BlindSpot]:
+    """The reasons take turns, the rarest first, so that a thousand calls of `get` hide nothing else."""
+
+    def likelihood(spot: BlindSpot) -> tuple[bool, bool, str, int]:
+        return is_test_file(view, spot.path), spot.path not in near, spot.path, spot.line
+
+    by_reason: dict[str, list[BlindSpot]] = {}
+    for spot in sorted(spots, key=likelihood):
+        by_reason.setdefault(spot.reason, []).append(spot)
+    queues = sorted(by_reason.values(), key=lambda queue: (len(queue), queue[0].reason))
+    turns = sorted((turn, order) for order, queue in enumerate(queues) for turn in range(len(queue)))
+    return [queues[order][turn] for turn, order in turns]
+
+
+def is_test_file(view: View, path: str) -> bool:
+    return group_of(view, Node("", "SourceFile", "", code=path)) == "test"
 
 
 def _last_name(node: Node) -> str:

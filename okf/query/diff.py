@@ -49,7 +49,7 @@ class Touched(NamedTuple):
     imported: set[ConceptId]
 
     def reach(self, *, guesses: bool = True) -> Reach:
-        return Reach(self.view, self.roots, guesses=guesses, expand=False)
+        return Reach(self.view, self.roots, guesses=guesses, expand=False, imported=self.imported)
 
 
 class _Entry(NamedTuple):

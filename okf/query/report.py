@@ -11,10 +11,9 @@ from okf.code.edits import Place
 from okf.code.facts import CallCounts, Resolution
 from okf.code.languages import language_of, reader_of
 from okf.code.parsing import Outline
-from okf.code.unused import unused_symbols
+from okf.code.unused import is_implicit, unused_symbols
 from okf.errors import InputError
-from okf.format.model import Node
-from okf.query.reach import group_of
+from okf.query.blind_spots import is_test_file
 from okf.query.results import Provenance
 from okf.query.view import BundleView
 
@@ -92,7 +91,7 @@ def _report(view: BundleView, analysis: Analysis, limit: int) -> Report:
     every = sorted(analysis.paths())
     outlines, resolutions = analysis.outlines(every), analysis.resolutions(every)
     paths = list(filter(view.shows, every))
-    product = {path for path in paths if group_of(view, Node("", "SourceFile", "", code=path)) == "code"}
+    product = {path for path in paths if not is_test_file(view, path)}
     problems = view.source.survey.tree().skipped | analysis.problems()
     skipped = sorted(Skipped(path, why) for path, why in problems.items() if view.shows(path))
     cycles = _cycles(paths, resolutions)
@@ -140,7 +139,11 @@ def _hubs(resolutions: Mapping[str, Resolution], counts: Callable[[str], bool]) 
         for edge in resolutions[path].dependencies:
             if edge.name and counts(edge.path) and (path, edge.source) != (edge.path, edge.name):
                 users.setdefault(Place(edge.path, edge.name), set()).add(Place(path, edge.source))
-    hubs = [Hub(place.code, len(some), len({user.path for user in some})) for place, some in users.items()]
+    hubs = [
+        Hub(place.code, len(some), len({user.path for user in some}))
+        for place, some in users.items()
+        if not is_implicit(place)
+    ]
     return sorted(hubs, key=lambda hub: (-hub.files, -hub.users, hub.code))
 
 

@@ -117,9 +117,7 @@ def main() -> int:
                 )
                 if args.show:
                     show(clone, merged)
-    print(
-        f"From {start[:10]}, {clean} of {replayed} merged their concepts cleanly; {fresh} needed no sync after."
-    )
+    print(f"From {start[:10]}, {clean} of {replayed} merged their concepts cleanly; {fresh} were then fresh.")
     print("Passed over:", "; ".join(f"{count} ({why})" for why, count in passed_over.items()))
     return int(not replayed or clean < TARGET * replayed)
 

@@ -118,6 +118,17 @@ def test_an_import_affects_only_the_symbols_that_it_rebinds(library, diff):
     assert refs(reply["affected"]) == [f"{DESK}::take_back"]
 
 
+def test_a_top_level_statement_affects_importers_but_not_the_symbols_of_its_file(library):
+    library.replace(LOANS, "class Loan", "print(1)\nclass Loan")
+    assert refs(library.json("impact", "--diff")["affected"]) == [DESK]
+
+
+def test_a_deleted_file_affects_its_importers(library, diff):
+    library.write({"plain.py": "import library.desk\n"}).commit().write({DESK: None})
+    reply = diff()
+    assert refs(reply["affected"]) == change(reply, DESK)["left_behind"] == ["plain.py"]
+
+
 def test_dropping_a_re_export_affects_those_who_came_by_it(tmp_path):
     files = {"p/__init__.py": "from .a import f\n", "p/a.py": "def f(): ...\n"}
     repo = repository(tmp_path, {**files, "use.py": "import p\ndef g(): p.f()\ndef h(): ...\n"})
