@@ -45,6 +45,8 @@ class _Outlet(NamedTuple):
 def group_of(view: View, node: Node) -> Group:
     if node.code:
         return "test" if node.type == "Test" or _TEST_PATH.search(node.path) else "code"
+    if node.type == "Catalog" and view.layout and node.id.startswith(view.layout.site.code_dir + "/"):
+        return "code"  # it stands for a source folder
     kind = view.type_of(node)
     return "system" if kind and kind.group == "system" else "knowledge"
 
@@ -86,7 +88,7 @@ class Reach:
         self._seen.update(found)
         self._frontier = list(found.values())
         self._inner = self._contents(self._frontier)
-        self.hits += [reached for reached in self._frontier if reached.node.type != "Catalog"]
+        self.hits += self._frontier
         return bool(found)
 
     def goes_further(self) -> bool:
@@ -173,9 +175,8 @@ class Reach:
                 by_knowledge = came.by_knowledge and group_of(self._view, node) == "knowledge"
                 whole = edge.rel == "imports" or (edge.target == other and not outlet.node.code)
                 guess = outlet.inferred or edge.basis == "inferred"
-                parent = came.parent if came.via and came.node.type == "Catalog" else came.node.id
                 through = None if outlet.node.id == came.node.id else _THROUGH[outlet.kind]
-                yield Reached(node, self._depth + 1, edge, parent, guess, by_knowledge, whole, through)
+                yield Reached(node, self._depth + 1, edge, came.node.id, guess, by_knowledge, whole, through)
 
     def _may_flow(self, edge: Edge, way: str) -> bool:
         return self._counts(edge) and not self._view.ontology.flows(edge.rel).isdisjoint((way, "both"))
