@@ -107,7 +107,7 @@ def _rewrite(
     record = known.get(catalog)
     if old and (not record or b"<<<<<<<" in old):
         record = _parse(layout, catalog, text)
-    if folder and not listed and (not old or (parts and _is_skeleton(folder, parts.before + parts.after))):
+    if folder and not listed and (not old or (parts and is_skeleton(folder, parts.before + parts.after))):
         return None
     in_prose = (
         {name for link in record.links if not link.sources for name in link.targets} if record else set()
@@ -145,7 +145,7 @@ def _skeleton(folder: str, typed: bool) -> str:
     return f"{head}# {escape(_title(folder))}\n\n"
 
 
-def _is_skeleton(folder: str, text: str) -> bool:
+def is_skeleton(folder: str, text: str) -> bool:
     return text.strip() in (_skeleton(folder, typed).strip() for typed in (True, False))
 
 

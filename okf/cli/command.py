@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,6 +53,7 @@ def add_read_flags(parser: ArgumentParser, *, fts: bool = False) -> None:
     parser.add_argument(
         "--only", action="append", default=[], metavar="GLOB", help="confine the answer to paths"
     )
+    parser.add_argument("--session", metavar="ID", help="lay this session's changes over the shared truth")
 
 
 def read_options(args: Namespace) -> ReadOptions:
@@ -66,13 +67,30 @@ def layout_of(args: Namespace) -> Layout:
     return layout
 
 
+def checkout_of(args: Namespace) -> Layout:
+    """The bundle, or its copy in the worktree of the session that `--session` names."""
+    if not args.session:
+        return layout_of(args)
+    from okf.write.sessions.opening import session_layout
+
+    return session_layout(layout_of(args), args.session)
+
+
+def opened(args: Namespace) -> AbstractContextManager[BundleView]:
+    if not args.session:
+        return open_view(layout_of(args), read_options(args))
+    from okf.write.sessions.overlay import open_session_view
+
+    return open_session_view(layout_of(args), args.session, read_options(args))
+
+
 @contextmanager
 def reading_bundle(args: Namespace, *, live: bool = False) -> Iterator[BundleView]:
     """The bundle on disk, for a command with the read flags. Warns of what the answer may lack.
 
     A `live` command reads the source itself, so a stale layer costs it nothing.
     """
-    with open_view(layout_of(args), read_options(args)) as view:
+    with opened(args) as view:
         yield view
         if view.freshness == "stale" and not live:
             warn("the code layer is stale, so this answer may miss recent edits. Run `okf sync`")

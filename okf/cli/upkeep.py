@@ -57,10 +57,11 @@ def _sync_flags(parser: ArgumentParser) -> None:
         "--check", action="store_true", help="write nothing, and exit 1 if anything would change"
     )
     either.add_argument("--rebuild", action="store_true", help="start the caches afresh")
+    parser.add_argument("--history", action="store_true", help="also record files that change together")
 
 
 def _sync(args: Namespace) -> Reply:
-    report = sync(layout_of(args), check=args.check, rebuild=args.rebuild)
+    report = sync(layout_of(args), check=args.check, rebuild=args.rebuild, history=args.history)
     return Reply(report, sync_text(report, check=args.check), int(args.check and bool(report.paths)))
 
 

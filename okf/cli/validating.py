@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 
-from okf.cli.command import Command, Reply, add_read_flags, layout_of, read_options
+from okf.cli.command import Command, Reply, add_read_flags, checkout_of, opened, read_options
 from okf.cli.terminal import inert, paint, plural
 from okf.query.validate import Validation, fails, validate
-from okf.query.view import open_view
 from okf.write.fix import validate_and_fix
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "dim"}
@@ -21,11 +20,10 @@ def _flags(parser: ArgumentParser) -> None:
 
 
 def _validate(args: Namespace) -> Reply:
-    layout, options = layout_of(args), read_options(args)
     if args.fix:
-        result = validate_and_fix(layout, options, strict=args.strict)
+        result = validate_and_fix(checkout_of(args), read_options(args), strict=args.strict)
     else:
-        with open_view(layout, options) as view:
+        with opened(args) as view:
             result = validate(view, strict=args.strict)
     return Reply(result, _text(result, args.strict), int(not result.ok))
 

@@ -11,12 +11,13 @@ from okf.code.source import Source
 from okf.code.survey import Survey
 from okf.format.draft import Claim, Draft
 from okf.format.markdown import code_span, link_to
+from okf.format.model import HISTORY_PRODUCER
 from okf.format.portable import portable, suffix_for
 
 FOLDER = "co-changes"
 PER_FILE = 5
 CLAIM = Claim(
-    "process:okf-history", frozenset(("type", "title", "from", "rel", "to", "basis", "commits")), frozenset()
+    HISTORY_PRODUCER, frozenset(("type", "title", "from", "rel", "to", "basis", "commits")), frozenset()
 )
 
 _SHALLOW = "left as it is, since a shallow clone lacks the history. Run `git fetch --unshallow`"

@@ -9,6 +9,7 @@ from okf.format.names import ConceptId, Name
 Trust = Literal["unverified", "machine-confirmed", "human-reviewed"]
 
 CODE_PRODUCER = "process:okf-code"
+HISTORY_PRODUCER = "process:okf-history"
 PACK_PRODUCER = "process:okf-pack"
 CODE_TYPES = frozenset(
     ("SourceFile", "Class", "Function", "Method", "Interface", "TypeAlias", "Constant", "Test")

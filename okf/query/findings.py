@@ -83,7 +83,7 @@ def _shape(concept: Concept, layout: Layout) -> Iterator[_Found]:
     is_path = node.code or path.startswith(("..", "/"))
     if path and is_path and (leaves_root(path) or not layout.holds(layout.repository / path)):
         yield "error", "path-escapes", ("code",), f"`code: {path}` leaves the repository"
-    if node.stale_after and not parse_moment(node.stale_after):
+    if node.stale_after[:4].isdigit() and not parse_moment(node.stale_after):  # the schema checks the rest
         yield (
             "warning",
             "bad-date",

@@ -8,7 +8,7 @@ from msgspec import Struct
 from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.parallel import spread
 from okf.format.mentions import Mention
-from okf.format.model import CODE_PRODUCER, Edge, Node
+from okf.format.model import CODE_PRODUCER, HISTORY_PRODUCER, Edge, Node
 from okf.format.names import folder_of
 from okf.format.problems import Severity
 from okf.query.findings import Finding, check_file, line_of
@@ -85,8 +85,9 @@ def _of_mention(view: BundleView, path: str, mention: Mention) -> Iterator[tuple
         if not target.names and target.files and not _exists(view, target.files):
             yield "warning", "broken-link", f"{mention.text} does not exist"
     elif not _exists(view, target.files) and not _is_unbuilt_code(view, mention):
-        stale = view.files.nodes([path[:-3]])[path[:-3]].generated_by == CODE_PRODUCER and mention.field
-        yield "info" if stale else "warning", "broken-link", f"{mention.text} names no concept and no file"
+        node = view.files.nodes([path[:-3]]).get(path[:-3])  # none if a session's view has dropped it
+        lags = node and node.generated_by in (CODE_PRODUCER, HISTORY_PRODUCER) and mention.field
+        yield "info" if lags else "warning", "broken-link", f"{mention.text} names no concept and no file"
 
 
 def _exists(view: BundleView, files: Sequence[str]) -> bool:

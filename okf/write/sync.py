@@ -1,6 +1,6 @@
 """`okf sync`: bring generated concepts and catalogs in line with what they are made from."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, nullcontext
 
 from msgspec import Struct
@@ -50,16 +50,21 @@ class SyncReport(Struct, frozen=True):
         return cls(len(outcome.written), len(outcome.removed), outcome.unchanged, paths, files)
 
 
-def sync(
-    layout: Layout, *, check: bool = False, rebuild: bool = False, producers: Sequence[Producer] = ()
-) -> SyncReport:
+def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history: bool = False) -> SyncReport:
     with nullcontext() if check else syncing(layout, rebuild=rebuild):
         seen = survey(layout)
         outcome = _sync_code(seen, write=not check) if layout.has_code else Outcome()
-        for produce in producers:
+        for produce in _producers(history):
             outcome.add(carry_out(seen.listing, produce(seen), write=not check))
         outcome.add(sync_catalogs(seen.listing, write=not check))
     return SyncReport.of(outcome)
+
+
+def _producers(history: bool) -> Iterator[Producer]:
+    if history:
+        from okf.code.co_changes import plan_co_changes
+
+        yield plan_co_changes
 
 
 def sync_catalogs(listing: Listing, folders: Collection[str] | None = None, *, write: bool = True) -> Outcome:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from okf.bundle.catalogs import _is_skeleton as is_skeleton
+from okf.bundle.catalogs import is_skeleton
 from okf.bundle.git import git_bytes
 from okf.bundle.layout import Layout, find_layout
 from okf.format.draft import dressed_like, plain_text
