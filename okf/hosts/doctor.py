@@ -110,6 +110,8 @@ def _command() -> Check:
     fix = f"put {Path(sys.executable).parent} first on PATH, or `pipx install {_DISTRIBUTION}`"
     if not program:
         return Check("path", "warning", "there is no `okf` on PATH, so no agent can run it", fix)
+    if not os.path.isabs(program):  # Windows looks in the working folder first, which may be a stranger's
+        return Check("path", "error", f"`okf` here means {program}, which was not run", "remove or rename it")
     try:
         said = subprocess.run(
             [program, "--help"], stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=False

@@ -68,4 +68,6 @@ def _note_failure(attempt: _Attempt, late: bool) -> None:
         from okf.hosts.background import start_job
 
         start_job("warm", folder)  # or an index that takes longer than the deadline would never be built
+    if sys.stderr.isatty():  # a host might show it to the user at every prompt
+        print(f"okf: {cause}", file=sys.stderr)
     record_failure(" ".join(["hook", *attempt.arguments[:1]]), folder, cause)

@@ -37,6 +37,7 @@ def test_another_program_named_okf_is_found(library):
     (library.path / "bin/okf").chmod(0o755)
     path = f"{library.path / 'bin'}:{os.environ['PATH']}"
     assert "another program" in faults(library, 1, PATH=path)["path"]
+    assert "was not run" in faults(library, 1, PATH=f"bin:{os.environ['PATH']}")["path"]
 
 
 def test_faults_in_settings_are_named(library):
