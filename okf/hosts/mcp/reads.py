@@ -1,15 +1,12 @@
 """The tools that only read. A method's docstring is what the model is told of it."""
 
 import sys
-from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from okf.bundle.activity import activity
-from okf.bundle.layout import Layout, find_layout
-from okf.errors import InputError, RefusedError
-from okf.hosts.economy import command
+from okf.errors import InputError
+from okf.hosts.mcp.access import Access, Ref, SessionId, Tool, flags
 from okf.hosts.mcp.replies import reply
 from okf.query.context import context
 from okf.query.diff import touched_since
@@ -19,25 +16,18 @@ from okf.query.lookup import links, show
 from okf.query.pack import HOPS, MAX_NODES, pack
 from okf.query.reaching_tests import reaching_tests, reaching_tests_of_diff
 from okf.query.search import search
-from okf.query.status import ADVICE, find_status
-from okf.query.view import BundleView, ReadOptions, open_view
+from okf.query.status import find_status
 
-Ref = Annotated[
-    str, Field(description="A source path, path::Name, path:LINE, a dotted name, a concept id or a title")
-]
 Refs = Annotated[str | list[str], Field(description="One reference or several; leave out with `diff`")]
 Diff = Annotated[str, Field(description="Start from what differs from this revision, such as HEAD or main")]
 Count = Annotated[int, Field(ge=1)]
 
 
 class Reads:
-    """Each call finds the bundle anew, so the server may start before `okf init` and outlive any edit."""
+    def __init__(self, access: Access) -> None:
+        self._access = access
 
-    def __init__(self, bundle: str | None, options: ReadOptions) -> None:
-        self._bundle = bundle
-        self._options = options
-
-    def tools(self) -> list[Callable[..., str]]:
+    def reading(self) -> list[Tool]:
         return [
             self.search,
             self.show,
@@ -50,36 +40,39 @@ class Reads:
             self.status,
         ]
 
-    def search(self, text: str, type: str = "", tag: str = "", limit: Count = 10) -> str:
+    def search(
+        self, text: str, type: str = "", tag: str = "", limit: Count = 10, session: SessionId = ""
+    ) -> str:
         """Find decisions, requirements and symbols whose title, doc comment or text holds every term.
         Function bodies are not searched: use plain text search for those."""
         types, tags = [type] * bool(type), [tag] * bool(tag)
-        return self._answer(
+        return self._access.read(
             lambda view: search(view, text, types=types, tags=tags, limit=limit),
-            ["search", text, *_flags(type=type, tag=tag, limit=limit)],
+            ["search", text, *flags(type=type, tag=tag, limit=limit)],
+            session,
         )
 
-    def show(self, ref: Ref) -> str:
+    def show(self, ref: Ref, session: SessionId = "") -> str:
         """One concept as it is written: its frontmatter and body."""
-        return self._answer(lambda view: show(view, ref), ["show", ref])
+        return self._access.read(lambda view: show(view, ref), ["show", ref], session)
 
     def links(self, ref: Ref, direction: Literal["in", "out", "both"] = "both", rel: str = "") -> str:
         """A concept's direct edges. Direction `in` with rel `calls` gives a function's callers."""
         inbound, outbound, rels = direction != "out", direction != "in", [rel] * bool(rel)
-        return self._answer(
+        return self._access.read(
             lambda view: links(view, ref, inbound=inbound, outbound=outbound, rels=rels),
-            ["links", ref, *[f"--{direction}"] * (direction != "both"), *_flags(rel=rel)],
+            ["links", ref, *[f"--{direction}"] * (direction != "both"), *flags(rel=rel)],
         )
 
     def pack(self, ref: Ref, hops: Annotated[int, Field(ge=0)] = HOPS, max_nodes: Count = MAX_NODES) -> str:
         """A briefing on one symbol, file or concept: its source or text, the decisions that govern it and
         what it depends on."""
-        return self._answer(
+        return self._access.read(
             lambda view: pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=sys.maxsize),
             [
                 "pack",
                 ref,
-                *_flags(hops=hops * (hops != HOPS), max_nodes=max_nodes * (max_nodes != MAX_NODES)),
+                *flags(hops=hops * (hops != HOPS), max_nodes=max_nodes * (max_nodes != MAX_NODES)),
             ],
         )
 
@@ -87,54 +80,41 @@ class Reads:
         """What may break if this changes: code, tests, systems and decisions, nearest first. `limit` cuts
         each group and `totals` counts all. `blind_spots` are where a dependency may have been missed."""
         refs = _start(ref, diff)
-        return self._answer(
+        return self._access.read(
             lambda view: (
                 impact(view, refs, depth=depth, limit=limit)
                 if refs
                 else impact_of_diff(touched_since(view, diff), depth=depth, limit=limit)
             ),
-            ["impact", *refs, *_flags(diff=diff, depth=depth, limit=limit)],
+            ["impact", *refs, *flags(diff=diff, depth=depth, limit=limit)],
         )
 
     def context(self, task: str, limit: Count = 10) -> str:
         """Start here. From a task in plain words to the files, symbols, tests and decisions that it
         concerns."""
-        return self._answer(
-            lambda view: context(view, task, limit=limit), ["context", task[:300], *_flags(limit=limit)]
+        return self._access.read(
+            lambda view: context(view, task, limit=limit), ["context", task[:300], *flags(limit=limit)]
         )
 
     def tests(self, ref: Refs = "", diff: Diff = "") -> str:
         """The tests that reach this code, which are the ones to run after changing it."""
         refs = _start(ref, diff)
-        return self._answer(
+        return self._access.read(
             lambda view: (
                 reaching_tests(view, refs) if refs else reaching_tests_of_diff(touched_since(view, diff))
             ),
-            ["tests", *refs, *_flags(diff=diff)],
+            ["tests", *refs, *flags(diff=diff)],
         )
 
     def history(self, ref: Ref, limit: Count = 10) -> str:
         """The commits that touched this code, and the files that tend to change with it."""
-        return self._answer(
-            lambda view: history(view, ref, limit=limit), ["history", ref, *_flags(limit=limit)]
+        return self._access.read(
+            lambda view: history(view, ref, limit=limit), ["history", ref, *flags(limit=limit)]
         )
 
     def status(self) -> str:
         """Whether the graph is ready and current, and what to do if it is not."""
-        return reply(find_status(self._bundle, self._options), None)
-
-    def _answer(self, operation: Callable[[BundleView], object], words: list[str]) -> str:
-        layout = self._ready()
-        with open_view(layout, self._options) as view:
-            result = operation(view)
-        return reply(result, layout, command(*words, only=self._options.only))
-
-    def _ready(self) -> Layout:
-        """Half a code layer would give answers that look whole."""
-        layout = find_layout(self._bundle)
-        if activity(layout) == "indexing":
-            raise RefusedError("indexing", f"{ADVICE['indexing']}. Use plain search, and ask again later")
-        return layout
+        return reply(find_status(self._access.bundle, self._access.options), None)
 
 
 def _start(ref: str | list[str], diff: str) -> list[str]:
@@ -142,7 +122,3 @@ def _start(ref: str | list[str], diff: str) -> list[str]:
     if bool(refs) == bool(diff):
         raise InputError("usage", "give either `ref` or `diff`")
     return refs
-
-
-def _flags(**values: object) -> list[str]:
-    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]

@@ -1,0 +1,86 @@
+"""What the server was started with, and how a tool reaches the bundle through that."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from msgspec import Struct
+from pydantic import Field
+
+from okf.bundle.activity import activity
+from okf.bundle.layout import Layout, find_layout
+from okf.errors import OkfError, RefusedError
+from okf.hosts.economy import command
+from okf.hosts.mcp.replies import reply
+from okf.query.refs import resolve
+from okf.query.status import ADVICE
+from okf.query.view import BundleView, ReadOptions, open_view
+from okf.write.actors import is_person
+from okf.write.sessions.opening import session_layout
+
+Tool = Callable[..., str]
+Ref = Annotated[
+    str, Field(description="A source path, path::Name, path:LINE, a dotted name, a concept id or a title")
+]
+SessionId = Annotated[str, Field(description="The id of an open okf session, to work in its worktree")]
+
+_ANY_AGENT = "mcp-agent"
+
+
+class Access(Struct, frozen=True):
+    """The bundle is found anew for each call, so the server may start before `okf init`."""
+
+    bundle: str | None
+    options: ReadOptions
+    actor: str
+
+    def layout(self, session: str = "") -> Layout:
+        layout = find_layout(self.bundle)
+        if activity(layout) == "indexing":  # half a code layer would give answers that look whole
+            raise RefusedError("indexing", f"{ADVICE['indexing']}. Use plain search, and ask again later")
+        return session_layout(layout, session) if session else layout
+
+    def read(self, operation: Callable[[BundleView], object], words: list[str], session: str = "") -> str:
+        """`words` are those of the command that gives the same answer."""
+        layout = self.layout(session)
+        with open_view(layout, self.options) as view:
+            result = operation(view)
+        return reply(result, layout, command(*words, *flags(session=session), only=self.options.only))
+
+    def write(self, operation: Callable[[Layout], object], session: str, *refs: str) -> str:
+        """`refs` name what the operation touches, which must lie within `--only`."""
+        layout = self.layout(session)
+        with self._confined(layout, refs):
+            return reply(operation(layout), layout)
+
+    @contextmanager
+    def _confined(self, layout: Layout, refs: tuple[str, ...]) -> Iterator[None]:
+        if self.options.only:
+            with open_view(layout, self.options) as view:
+                for ref in refs:
+                    resolve(view, ref)
+        try:
+            yield
+        except OkfError as error:
+            if self.options.only:  # a write sees the whole bundle, and so might its list of names
+                error.candidates.clear()
+            raise
+
+
+def agent_name(named: str | None) -> str:
+    """A person's name in the environment is not the agent's, and one that is given outright is refused."""
+    if named and names_a_person(named):
+        raise RefusedError("not-allowed", f"an MCP tool never writes as a person, so not as {named}")
+    known = (named, os.environ.get("OKF_ACTOR"), os.environ.get("SECOND_BRAIN_IDENTITY"))
+    return next((name.strip() for name in known if name and not names_a_person(name)), _ANY_AGENT)
+
+
+def names_a_person(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(names_a_person, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and is_person(value.strip().lower())
+
+
+def flags(**values: object) -> list[str]:
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]

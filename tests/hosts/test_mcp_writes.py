@@ -1,0 +1,71 @@
+import pytest
+
+from okf.hosts.mcp.server import make_server
+from okf.query.view import ReadOptions
+from tests.folders import FINES, LATE_FEE, RECEIPT
+from tests.hosts.mcp_client import connected
+
+
+def writer(folder, actor="bot", only=()):
+    return connected(make_server(str(folder.path), ReadOptions(only=only), actor=actor, allow_write=True))
+
+
+@pytest.fixture
+def branch(planned):
+    planned.commit().git("switch", "-qc", "work")
+    return planned
+
+
+def test_an_agent_writes_on_a_branch_under_its_own_name(branch):
+    with writer(branch) as tools:
+        assert not tools.listed()["new"].annotations.read_only_hint
+        assert "DecisionRecord" in tools.text("types") and tools.json("types", family="project")["types"]
+        made = tools.json("new", type="DecisionRecord", title="Round down", links={"governs": [RECEIPT]})[
+            "id"
+        ]
+        assert "bot" in branch.read(f"knowledge/{made}.md")
+        edge = tools.json("link", source=made, rel="related_to", target="decisions/cap", reason="Money.")
+        assert tools.json("set", ref=made, fields={"description": "Cents."})["description"] == "Cents."
+        assert tools.json("verify", ref=made)["trust"] == "machine-confirmed"
+        assert tools.json("mv", ref=made, path="decisions/round")["id"] == "decisions/round"
+        tools.json("rm", ref=edge["concept"])
+    branch.okf("validate")
+    assert b"human:" not in b"".join(branch.markdown().values())
+
+
+def test_on_the_default_branch_it_writes_in_a_session(planned):
+    with writer(planned.commit()) as tools:
+        assert "session" in tools.text("new", type="Feature", title="Holds", fails=True)
+        opened = tools.json("session_open")
+        made = tools.json("new", type="Feature", title="Holds", session=opened["id"])["id"]
+        assert tools.json("show", ref=made, session=opened["id"])["title"] == "Holds"
+        assert tools.json("session_list")["sessions"][0]["changed"] == 1
+        tools.json("session_close", session=opened["id"])
+        tools.json("session_abort", session=tools.json("session_open")["id"])
+        assert tools.json("session_list")["sessions"] == []
+    assert "Holds" in planned.git("show", f"{opened['branch']}:knowledge/{made}.md")
+    assert planned.git("status", "--porcelain") == ""
+
+
+def test_no_tool_writes_as_a_person(branch, monkeypatch):
+    branch.okf("mcp", "--allow-write", "--actor", " Human:ada", status=3)
+    theirs = branch.json("session", "open", "--actor", "human:ada")["id"]
+    monkeypatch.setenv("OKF_ACTOR", "human:ada")
+    with writer(branch, actor=None) as tools:
+        for fields in ({"verified": [{"by": "human:ada"}]}, {"generated.by": "human:ada"}):
+            assert "person" in tools.text("set", ref="decisions/cap", fields=fields, fails=True)
+        assert "human:ada's" in tools.text("session_close", session=theirs, fails=True)
+        assert "human:ada's" in tools.text("session_abort", session=theirs, fails=True)
+        assert tools.json("verify", ref="decisions/cap", actor="human:ada")["trust"] == "machine-confirmed"
+        assert tools.json("verify", ref="decisions/cap", session=theirs)["trust"] == "machine-confirmed"
+    assert "mcp-agent" in branch.read("knowledge/decisions/cap.md")
+
+
+def test_only_confines_what_a_write_may_name(branch):
+    with writer(branch, only=(FINES, "decisions/**")) as tools:
+        tools.text("rm", ref="features/renewals", fails=True)
+        tools.text("link", source="decisions/cap", rel="governs", target="take_back", fails=True)
+        tools.text("mv", ref="decisions/cap", path="features/", fails=True)
+        assert branch.git("status", "--porcelain") == ""
+        tools.json("new", type="DecisionRecord", title="Whole cents", links={"governs": [LATE_FEE]})
+        tools.json("mv", ref="decisions/cap", path="decisions/money/")
