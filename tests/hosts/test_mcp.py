@@ -24,6 +24,7 @@ READS = {
     "context": ({"task": "Change the late fee that readers owe"}, FINES),
     "tests": ({"ref": LATE_FEE}, "test_early_is_free"),
     "history": ({"ref": LATE_FEE}, "Work"),
+    "stale": ({}, "decisions/cap"),
     "status": ({}, "clean"),
 }
 

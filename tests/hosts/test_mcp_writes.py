@@ -69,3 +69,23 @@ def test_only_confines_what_a_write_may_name(branch):
         assert branch.git("status", "--porcelain") == ""
         tools.json("new", type="DecisionRecord", title="Whole cents", links={"governs": [LATE_FEE]})
         tools.json("mv", ref="decisions/cap", path="decisions/money/")
+        assert "trace_init" not in tools.listed()
+
+
+def test_a_feature_is_traced_from_its_plan_to_its_matrix(branch):
+    feature, test = {"feature": "free"}, "tests/test_fines.py::test_early_is_free"
+    with writer(branch) as tools:
+        assert tools.json("trace_init", **feature, plan="- [ ] REQ-001: Early is free")["added"] == [
+            "REQ-001"
+        ]
+        for rel, code in (("affects", LATE_FEE), ("implements", LATE_FEE), ("verified_by", test)):
+            assert (
+                tools.json("trace_link", **feature, requirement="REQ-001", rel=rel, code=code)["rel"] == rel
+            )
+        branch.write({"flags.py": "ON = True"})
+        assert tools.json("trace_gate", **feature)["outside"] == ["flags.py"]
+        tools.json("trace_widen", **feature, paths=["flags.py"], reason="The switch")
+        assert tools.json("trace_report", **feature, report="scope")["files"] == ["flags.py", FINES]
+        assert tools.json("trace_settle", **feature)["waiting"]
+        assert "outside" in tools.text("trace_settle", **feature, junit="../junit.xml", fails=True)
+        assert "The switch" in tools.text("trace_report", **feature)

@@ -16,6 +16,7 @@ from okf.query.lookup import links, show
 from okf.query.pack import HOPS, MAX_NODES, pack
 from okf.query.reaching_tests import reaching_tests, reaching_tests_of_diff
 from okf.query.search import search
+from okf.query.stale import stale
 from okf.query.status import find_status
 
 Refs = Annotated[str | list[str], Field(description="One reference or several; leave out with `diff`")]
@@ -37,6 +38,7 @@ class Reads:
             self.context,
             self.tests,
             self.history,
+            self.stale,
             self.status,
         ]
 
@@ -111,6 +113,11 @@ class Reads:
         return self._access.read(
             lambda view: history(view, ref, limit=limit), ["history", ref, *flags(limit=limit)]
         )
+
+    def stale(self, base: str | None = None) -> str:
+        """Knowledge whose code has changed, moved or gone since it was confirmed, or that has expired.
+        With `base`, such as main, only what this branch has made stale."""
+        return self._access.read(lambda view: stale(view, base=base), ["stale", *flags(base=base)])
 
     def status(self) -> str:
         """Whether the graph is ready and current, and what to do if it is not."""

@@ -12,6 +12,7 @@ from okf.format.markdown import one_line, shorten
 from okf.format.secrets import redact
 from okf.hosts.mcp.access import Access, Tool, agent_name
 from okf.hosts.mcp.reads import Reads
+from okf.hosts.mcp.tracing import Tracing
 from okf.hosts.mcp.writes import Writes
 from okf.query.view import ReadOptions
 from okf.version import VERSION
@@ -51,8 +52,9 @@ def serve(bundle: str | None, options: ReadOptions, *, actor: str | None, allow_
     make_server(bundle, options, actor=actor, allow_write=allow_write).run()
 
 
-def _writers(access: Access) -> list[Writes]:
-    return [Writes(access)]
+def _writers(access: Access) -> list[Writes | Tracing]:
+    """A trace is about every file that changed, so it cannot be confined."""
+    return [Writes(access)] if access.options.only else [Writes(access), Tracing(access)]
 
 
 def _offer(server: MCPServer, tool: Tool, annotations: ToolAnnotations) -> None:

@@ -21,7 +21,7 @@ Links = Annotated[
 ]
 Fields = dict[str, Any]
 
-_SIGNATURES = ("generated", "verified", "author", "by", "asserted_by")
+_SIGNATURES = ("generated", "verified", "author")
 
 
 class Writes:
@@ -135,7 +135,7 @@ class Writes:
         return reply(list_sessions(self._access.layout()), None)
 
     def session_close(self, session: str, merge: bool = False) -> str:
-        """Validate and commit a session, push it and open its pull request. Merge only if you were asked to."""
+        """Validate, commit and push a session, and open its pull request. Merge only if asked to."""
         return reply(close_session(self._with_own(session), session, merge=merge), None)
 
     def session_abort(self, session: str, discard: bool = False) -> str:
