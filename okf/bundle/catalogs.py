@@ -8,7 +8,7 @@ from okf.bundle.layout import Layout
 from okf.bundle.reconcile import Plan, Skipped
 from okf.bundle.walk import Listing
 from okf.format.draft import dressed_like, heal_block, plain_text
-from okf.format.markdown import escape, link_to, marked, shorten, split_block
+from okf.format.markdown import escape, link_to, marked, prose, shorten, split_block
 from okf.format.model import Node, Record
 from okf.format.names import ConceptId, by_id, catalog_of, folder_of
 from okf.format.yaml_text import dump_fields
@@ -166,6 +166,6 @@ def _entries(catalog: ConceptId, nodes: Iterable[Node]) -> str:
         label = node.path.rpartition("/")[2] if node.type == "SourceFile" and node.code else node.title
         entry = "- " + link_to(catalog, node.id, escape(label) + "/" * node.id.endswith("/index"))
         if node.description:
-            entry += ": " + escape(shorten(node.description, _DESCRIPTION_LENGTH))
+            entry += ": " + prose(shorten(node.description, _DESCRIPTION_LENGTH))
         entries.append(entry)
     return "\n" + "\n\n".join(entries)

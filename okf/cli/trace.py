@@ -10,7 +10,7 @@ from pathlib import Path
 from okf.cli.authoring import add_write_flags
 from okf.cli.command import Command, Reply, layout_of, read_text
 from okf.cli.terminal import inert, plural
-from okf.cli.validating import _text as validation_text
+from okf.cli.validating import validation_text
 from okf.errors import InputError
 from okf.format.model import Edge
 from okf.query.validate import Validation

@@ -25,10 +25,10 @@ def _validate(args: Namespace) -> Reply:
     else:
         with opened(args) as view:
             result = validate(view, strict=args.strict)
-    return Reply(result, _text(result, args.strict), int(not result.ok))
+    return Reply(result, validation_text(result, args.strict), int(not result.ok))
 
 
-def _text(result: Validation, strict: bool) -> Iterator[str]:
+def validation_text(result: Validation, strict: bool) -> Iterator[str]:
     yield from (f"fixed {inert(path)}" for path in result.fixed)
     notes: Counter[str] = Counter()
     for finding in result.findings:

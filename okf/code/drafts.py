@@ -15,7 +15,7 @@ from okf.code.languages import language_of
 from okf.code.naming import Naming
 from okf.code.parsing import Outline
 from okf.format.draft import Claim, Draft
-from okf.format.markdown import code_span, escape, fenced, link_to, one_line, relative_url, shorten
+from okf.format.markdown import code_span, fenced, link_to, one_line, prose, relative_url, shorten
 from okf.format.model import CODE_PRODUCER
 from okf.format.names import ConceptId
 from okf.format.portable import portable
@@ -134,7 +134,7 @@ def _doc(doc: str) -> str:
     """Plain paragraphs as escaped prose; anything with a layout of its own as it was typed."""
     lines = doc.strip().split("\n")
     if all(not line or line[0].isalpha() or line[0] in _PROSE_STARTS for line in lines):
-        return "\n".join(map(escape, lines))
+        return "\n".join(map(prose, lines))
     return fenced("\n".join(f" {line}" if line[:7] in ("<" * 7, ">" * 7) else line for line in lines), "text")
 
 

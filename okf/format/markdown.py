@@ -12,6 +12,7 @@ END = "<!-- okf:end -->"
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )|#$")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _NOT_IN_URL = re.compile(r"[\x00-\x20%#?()<>\[\]\\&\"|`:]")
+_SPAN = re.compile(r"(?<!`)(`[^`]+`|``[^`]+``)(?!`)")
 _TICKS = re.compile(r"`+")
 _BEGIN_LINE = re.compile(rf"^{BEGIN}[ \t]*\n", re.MULTILINE)
 _END_LINE = re.compile(rf"^{END}[ \t]*(\n|\Z)", re.MULTILINE)
@@ -57,6 +58,12 @@ def shorten(text: str, length: int) -> str:
 def escape(text: str) -> str:
     """One line of Markdown that renders as exactly this text."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def prose(text: str) -> str:
+    """As `escape`, but what the writer set in backticks stays a code span, which is as inert."""
+    parts = _SPAN.split(one_line(text))
+    return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in enumerate(parts))
 
 
 def code_span(text: str) -> str:

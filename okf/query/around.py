@@ -32,7 +32,7 @@ def _enclosing_names(node: Node, folders: bool) -> Iterator[names.Name]:
 
 def contents(graph: Graph, nodes: Iterable[Node]) -> Iterator[tuple[ConceptId, Node]]:
     """All the code that files, classes and source folders stand for, each with the concept that holds it."""
-    holders = {node.id: node.id for node in nodes if _may_hold_code(node)}
+    holders = {node.id: node.id for node in nodes if may_hold_code(node)}
     frontier = list(holders)
     while frontier:
         edges = [edge for edge in graph.edges_from(frontier) if edge.rel in ("contains", "lists")]
@@ -42,10 +42,10 @@ def contents(graph: Graph, nodes: Iterable[Node]) -> Iterator[tuple[ConceptId, N
             node = inner.get(edge.target)
             if node and node.id not in holders and (node.code or node.type == "Catalog"):
                 holders[node.id] = holders[edge.source]
-                frontier += [node.id] * _may_hold_code(node)
+                frontier += [node.id] * may_hold_code(node)
                 if node.code:
                     yield holders[node.id], node
 
 
-def _may_hold_code(node: Node) -> bool:
+def may_hold_code(node: Node) -> bool:
     return node.type == "Catalog" or (bool(node.code) and node.type not in ("Function", "Method"))

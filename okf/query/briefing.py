@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from okf.code.facts import Span
 from okf.code.languages import language_of
-from okf.format.markdown import code_span, escape, fenced, outside_block, shorten, split_block
+from okf.format.markdown import code_span, escape, fenced, outside_block, prose, shorten, split_block
 from okf.format.model import Edge, Node
 from okf.query.results import Card, Provenance
 from okf.query.view import View
@@ -71,7 +71,7 @@ def label(card: Card) -> str:
 def card_line(card: Card) -> str:
     """A card on one line: what it is, where it is and what it says."""
     name = label(card) if card.code else f"**{label(card)}**"
-    description = escape(shorten(card.description, _DESCRIPTION_LENGTH))
+    description = prose(shorten(card.description, _DESCRIPTION_LENGTH))
     return f"{name} ({_facts(card)})" + (f": {description}" if description else "")
 
 
@@ -94,8 +94,8 @@ def _root(view: View, root: Node) -> Iterator[str]:
         body = parts.before + parts.block * (root.type != "Catalog") + parts.after
     heading, _, rest = body.strip("\n").partition("\n")
     if root.description and root.description not in body:
-        yield escape(root.description)
-    yield _quote(view, root)
+        yield prose(root.description)
+    yield quote_of(view, root)
     is_title = heading.startswith("# ") and heading[2:].strip() in (
         root.title,
         escape(root.title),
@@ -166,7 +166,7 @@ def _neighbours(view: View, briefing: Briefing, cards: dict[str, Card]) -> Itera
         lines.append(
             f"{indent}- {escape(', '.join(rels[parent, step.node.id]))} {card_line(cards[step.node.id])}"
         )
-        if quote := _quote(view, step.node):
+        if quote := quote_of(view, step.node):
             lines.append(f"{indent}  {quote}")
         todo += [(inner, step.node.id, depth + 1) for inner in reversed(below.get(step.node.id, ()))]
     if lines:
@@ -186,7 +186,7 @@ def _disputes(view: View, briefing: Briefing) -> Iterator[str]:
         yield from ("## Disputed", "\n".join(lines + [f"- and {len(pairs) - 10} more"] * (len(pairs) > 10)))
 
 
-def _quote(view: View, node: Node) -> str:
+def quote_of(view: View, node: Node) -> str:
     quote = view.graph.document(node.id).frontmatter.get("text") if node.type == "Evidence" else None
     return f"> {escape(shorten(quote, _QUOTE_LENGTH))}" if isinstance(quote, str) else ""
 

@@ -111,15 +111,20 @@ def _owners(view: View, nodes: Sequence[Node], more: Sequence[str] = ()) -> list
     return load_owners(view.layout).by_owner([*paths, *more])
 
 
-def _ranked(view: View, hits: Sequence[Reached]) -> list[tuple[Reached, Criticality]]:
-    verified = view.verified([reached.node for reached in hits])
+def criticality_levels(view: View, nodes: Sequence[Node]) -> dict[ConceptId, int]:
+    """Each node's place in `Criticality`."""
+    verified = view.verified(nodes)
 
     def level(node: Node) -> int:
         kind = view.type_of(node)
         tier = _CRITICALITIES.index(kind.impact) if kind else 0
         return tier + (tier > 0 and not node.code and node.id not in verified)
 
-    levels = {reached.node.id: level(reached.node) for reached in hits}
+    return {node.id: level(node) for node in nodes}
+
+
+def _ranked(view: View, hits: Sequence[Reached]) -> list[tuple[Reached, Criticality]]:
+    levels = criticality_levels(view, [reached.node for reached in hits])
     ordered = sorted(hits, key=lambda one: (one.depth, -levels[one.node.id], one.inferred, one.node.id))
     return [(reached, _CRITICALITIES[levels[reached.node.id]]) for reached in ordered]
 

@@ -1,7 +1,7 @@
 """`okf pack`: one concept in full, with the nearest of what it points at, within a token budget."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -126,13 +126,18 @@ def _ranked(view: View, edges: list[Edge], seen: Mapping[ConceptId, Step], hop: 
         if edge.target not in seen:
             via.setdefault(edge.target, edge)
     nodes = [node for node in view.graph.nodes(via).values() if node.type not in BYSTANDERS]
+    return (Step(node, hop, via[node.id]) for node in best_first(view, nodes))
+
+
+def best_first(view: View, nodes: Collection[Node]) -> list[Node]:
+    """The order within one hop."""
     verified = view.verified(nodes)
 
     def rank(node: Node) -> tuple[bool, int, str, str]:
         kind = view.type_of(node)
         return node.id not in verified, _TIERS[kind.impact if kind else "low"], node.title.casefold(), node.id
 
-    return (Step(node, hop, via[node.id]) for node in sorted(nodes, key=rank))
+    return sorted(nodes, key=rank)
 
 
 def _citations(view: View, root: Node) -> list[Citation]:

@@ -51,6 +51,10 @@ def group_of(view: View, node: Node) -> Group:
     return "system" if kind and kind.group == "system" else "knowledge"
 
 
+def is_constructor(node: Node) -> bool:
+    return node.title.rpartition(".")[2] in _CONSTRUCTORS
+
+
 class Reach:
     """`changed` is the roots with all that they contain. `hits` grows with each `advance`."""
 
@@ -124,11 +128,7 @@ class Reach:
 
     def _bases(self, own: list[_Outlet], outbound: list[Edge]) -> Iterator[_Outlet]:
         """A call through a base class or an interface may land on an override."""
-        level = {
-            outlet.node.id: outlet
-            for outlet in own
-            if outlet.node.title.rpartition(".")[2] not in _CONSTRUCTORS
-        }
+        level = {outlet.node.id: outlet for outlet in own if not is_constructor(outlet.node)}
         seen = set(level)
         while edges := [
             e for e in outbound if e.rel == "overrides" and e.source in level and self._counts(e)

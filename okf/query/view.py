@@ -36,6 +36,7 @@ class View:
 
     layout: Layout | None = None
     source: Source | None = None
+    files: FileGraph | None = None
 
     def __init__(self, graph: Graph, ontology: Ontology, provenance: Callable[[], Provenance]) -> None:
         self.graph = graph
@@ -64,7 +65,7 @@ class View:
 
     def stale(self, nodes: Collection[Node]) -> set[ConceptId]:
         if unknown := [node for node in nodes if node.id not in self._is_stale]:
-            found = stale_among(unknown, self.graph, self.source)
+            found = stale_among(unknown, self.files or self.graph, self.source)
             self._is_stale |= {node.id: node.id in found for node in unknown}
         return {node.id for node in nodes if self._is_stale[node.id]}
 
@@ -113,6 +114,7 @@ class BundleView(View):
 
     layout: Layout
     source: Source
+    files: FileGraph
 
     def __init__(self, seen: Survey, options: ReadOptions) -> None:
         self.layout = seen.listing.layout

@@ -56,7 +56,7 @@ def steps_of(key: str) -> tuple[Step, ...]:
     first, *rest = key.split(".")
     if not first or "" in rest:
         raise InputError("usage", f'"{key}" names no field')
-    return field_name(first), *(int(step) if step.isdecimal() else step for step in rest)
+    return (field_name(first), *(int(step) if step.isdecimal() else step for step in rest))
 
 
 def check_written(change: Change, old: Concept | None, new: Concept) -> None:

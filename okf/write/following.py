@@ -22,7 +22,7 @@ from okf.query.ties import Ties
 from okf.query.view import BundleView, ReadOptions, open_view
 from okf.write.actors import actor_for
 from okf.write.change import Change, changing
-from okf.write.moving import _Move
+from okf.write.moving import Move
 from okf.write.rules import check_branch
 from okf.write.sync import sync
 
@@ -79,7 +79,7 @@ def _carry_notes(change: Change, old: Node, new: Node) -> None:
     draft = next(draft for draft in drafts if draft.id == new.id)
     try:
         if retire(new.id, CLAIM, change.read(new.id) or b"") is None:
-            notes = _Move(change, old, new.id).relinked(old.id, new.id, change.read(old.id) or b"")
+            notes = Move(change, old, new.id).relinked(old.id, new.id, change.read(old.id) or b"")
             change.put(new.id, overlay(draft, CLAIM, notes), was=old.id)
             change.put(old.id, None)
     except NotOursError:

@@ -38,7 +38,7 @@ def move_concept(change: Change, node: Node, path: str) -> ConceptId:
     new = _destination(change, node, path)
     if new == node.id:
         return new
-    move = _Move(change, node, new)
+    move = Move(change, node, new)
     for concept in pointing_at(change, node):
         change.edit(concept, partial(move.relinked, concept, concept))
     change.put(new, move.relinked(node.id, new, change.read(node.id) or b""), was=node.id)
@@ -105,7 +105,7 @@ def _destination(change: Change, node: Node, path: str) -> ConceptId:
     return new
 
 
-class _Move:
+class Move:
     def __init__(self, change: Change, node: Node, new: ConceptId) -> None:
         self._change = change
         self._site = change.layout.site

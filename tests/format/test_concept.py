@@ -7,7 +7,7 @@ from okf.format.body import events
 from okf.format.concept import parse_concept
 from okf.format.draft import Draft, render
 from okf.format.generated import parse_generated
-from okf.format.markdown import escape, one_line
+from okf.format.markdown import escape, one_line, prose
 from okf.format.model import Site
 from tests.folders import FINES, LATE_FEE, note
 
@@ -99,6 +99,12 @@ def test_escaped_text_renders_as_itself(text):
     found = list(events(escape(text)))
     assert "".join(content for kind, content, _, _ in found if kind == "Text") == one_line(text)
     assert {content for kind, content, _, _ in found if kind == "Start"} <= {"Paragraph"}
+
+
+@given(st.text(st.sampled_from("a `*[]<>\\")))
+def test_prose_has_no_markup_but_code_spans(text):
+    assert {kind for kind, _, _, _ in events(prose(text))} <= {"Start", "End", "Text", "Code"}
+    assert {content for kind, content, _, _ in events(prose(text)) if kind == "Start"} <= {"Paragraph"}
 
 
 @given(
