@@ -14,6 +14,7 @@ from okf.query.view import View
 # A longer file or class is given as an outline: in full it would bury the rest of the pack.
 MAX_WHOLE_LINES = 300
 _OUTLINE_HEAD_LINES = 30
+_OUTLINE_WIDTH = 200
 _DESCRIPTION_LENGTH = 240
 _QUOTE_LENGTH = 600
 _FRESHNESS = {
@@ -123,15 +124,25 @@ def _source(view: View, root: Node) -> Iterator[str]:
 
 
 def _outline(lines: Sequence[str], span: Span, inner: Sequence[Span]) -> str:
-    """The start of the code, then the line that declares each thing directly in it."""
+    """The start of the code, then the declaration of each thing directly in it."""
     head_end = min([span.first + _OUTLINE_HEAD_LINES, *(other.first for other in inner)])
-    numbers = [*range(span.first, head_end)]
+    rows = [f"{number:>5}  {lines[number - 1]}" for number in range(span.first, head_end)] + ["    …"]
     covered = 0
     for other in sorted(inner, key=lambda other: (other.first, -other.last)):
         if other.first > covered:
-            numbers.append(other.line)
+            rows.append(f"{other.line:>5}  {_declaration(lines[other.line - 1 : other.last])}")
             covered = other.last
-    return "\n".join(f"{number:>5}  {lines[number - 1][:200]}".rstrip() for number in numbers)
+    return "\n".join(row[:_OUTLINE_WIDTH].rstrip() for row in rows)
+
+
+def _declaration(lines: Sequence[str]) -> str:
+    """The first line, joined with those that its parentheses run over."""
+    text = lines[0]
+    for line in lines[1:]:
+        if text.count("(") <= text.count(")") or len(text) > _OUTLINE_WIDTH:
+            break
+        text += " " * text.endswith(",") + line.strip()
+    return text.replace(", )", ")")
 
 
 def _referenced_by(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:

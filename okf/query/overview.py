@@ -3,10 +3,12 @@
 import os
 from typing import NamedTuple
 
+from okf.format.model import Node
 from okf.query.reach import group_of
 from okf.query.view import BundleView
 
 _SAMPLE = 1000
+_ASIDES = ("example", "doc/", "docs/", "scripts/", "bench")
 
 
 class Overview(NamedTuple):
@@ -21,10 +23,14 @@ def overview(view: BundleView) -> Overview:
     return Overview(len(paths), size, _example(view, paths))
 
 
+def _is_main_code(view: BundleView, node: Node) -> bool:
+    return bool(node.symbol) and group_of(view, node) == "code" and not node.path.startswith(_ASIDES)
+
+
 def _example(view: BundleView, paths: list[str]) -> str:
     """Of a sample of functions, a documented one that both calls and is called, but is no hub."""
     nodes = view.graph.nodes([path[:-3] for path in paths[:: 1 + len(paths) // _SAMPLE]]).values()
-    usable = {node.id: node for node in nodes if node.symbol and group_of(view, node) == "code"}
+    usable = {node.id: node for node in nodes if _is_main_code(view, node)}
     usable = usable or {node.id: node for node in nodes if node.type not in ("Catalog", "Edge")}
     callers = dict.fromkeys(usable, 0)
     for edge in view.graph.edges_to(usable):
