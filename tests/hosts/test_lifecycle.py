@@ -7,6 +7,7 @@ import pytest
 from okf.bundle.activity import syncing
 from okf.bundle.cache import write_lock
 from okf.bundle.layout import layout_around
+from okf.code.survey import survey
 from okf.hosts.jobs import run_job
 from okf.write.sync import sync
 from tests.folders import LATE_FEE, LIBRARY, Folder
@@ -22,15 +23,15 @@ def state(folder, **options):
 
 
 def state_during_sync(folder, **options):
-    class SeenError(Exception):
-        pass
+    seen = []
 
-    def look(_survey):
-        raise SeenError(state(folder))
+    def look(layout):
+        seen.append(state(folder))
+        return survey(layout)
 
-    with pytest.raises(SeenError) as seen:
-        sync(layout_around(folder.path), producers=[look], **options)
-    return str(seen.value)
+    with mock.patch("okf.write.sync.survey", look):
+        sync(layout_around(folder.path), **options)
+    return seen[0]
 
 
 @pytest.fixture
