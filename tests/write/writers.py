@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.folders import Folder
+from tests.folders import Folder, note
 
 
 class Writer(NamedTuple):
@@ -11,8 +11,19 @@ class Writer(NamedTuple):
     tree: Folder
 
 
-def remote_of(repository, name="origin.git"):
-    remote = Folder(repository.path.parent / name)
+def team_at(path):
+    """A committed bundle with one concept and no code."""
+    files = {
+        "okf.toml": "[code]\nenabled = false\n",
+        "knowledge/features/shared.md": note("Shared", type="Feature"),
+    }
+    folder = Folder(path).write(files)
+    folder.okf("sync")
+    return folder.commit()
+
+
+def remote_of(repository):
+    remote = Folder(repository.path.parent / "origin.git")
     remote.git("init", "-q", "--bare", "-b", "main")
     repository.git("remote", "add", "origin", str(remote.path))
     repository.git("push", "-q", "-u", "origin", "main")

@@ -1,19 +1,11 @@
 import pytest
 
-from tests.folders import Folder, note
-from tests.write.writers import remote_of
+from tests.write.writers import remote_of, team_at
 
 
 @pytest.fixture
 def team(tmp_path):
-    """A committed bundle with one concept and no code."""
-    files = {
-        "okf.toml": "[code]\nenabled = false\n",
-        "knowledge/features/shared.md": note("Shared", type="Feature"),
-    }
-    folder = Folder(tmp_path / "team").write(files)
-    folder.okf("sync")
-    return folder.commit()
+    return team_at(tmp_path / "team")
 
 
 @pytest.fixture
