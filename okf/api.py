@@ -1,20 +1,28 @@
 """The Python API: a thin view of the same operations that the command line runs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from okf.bundle.layout import Layout, find_layout, layout_at
-from okf.query.impact import DEPTH, LIMIT, Basis, Impact, impact
+from okf.format.model import Edge
+from okf.query.context import Context, context
+from okf.query.diff import touched_since
+from okf.query.history import History, history
+from okf.query.impact import DEPTH, LIMIT, Basis, Impact, impact, impact_of_diff
 from okf.query.lookup import Links, Shown, Subgraph, links, show, subgraph
 from okf.query.pack import Pack, pack
-from okf.query.results import to_json
+from okf.query.reaching_tests import ReachingTests, reaching_tests
+from okf.query.results import Card, to_json
+from okf.query.review import Review, review
 from okf.query.search import SearchResult, search
+from okf.query.stale import Staleness, stale
 from okf.query.status import Status, status
 from okf.query.validate import Validation, validate
 from okf.query.view import BundleView, ReadOptions, open_view
+from okf.write import authoring
 from okf.write.fix import validate_and_fix
 from okf.write.init import set_up
 from okf.write.sync import SyncReport, sync
@@ -27,9 +35,10 @@ PathLike = str | os.PathLike[str]
 class Bundle:
     """A bundle on disk. It holds nothing open, and each call sees the files as they are then."""
 
-    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+    def __init__(self, layout: Layout, options: ReadOptions, actor: str | None = None) -> None:
         self._layout = layout
         self._options = options
+        self._actor = actor
 
     def __repr__(self) -> str:
         return f"okf.open({str(self.root)!r})"
@@ -38,8 +47,8 @@ class Bundle:
     def root(self) -> Path:
         return self._layout.root
 
-    def sync(self, *, check: bool = False, rebuild: bool = False) -> SyncReport:
-        return sync(self._layout, check=check, rebuild=rebuild)
+    def sync(self, *, check: bool = False, rebuild: bool = False, history: bool = False) -> SyncReport:
+        return sync(self._layout, check=check, rebuild=rebuild, history=history)
 
     def status(self) -> Status:
         return status(self._layout, self._options)
@@ -76,6 +85,32 @@ class Bundle:
         with self._view() as view:
             return impact(view, refs, depth=depth, limit=limit, basis=basis)
 
+    def impact_of_diff(
+        self, base: str | None = None, *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
+    ) -> Impact:
+        with self._view() as view:
+            return impact_of_diff(touched_since(view, base), depth=depth, limit=limit, basis=basis)
+
+    def tests(self, *refs: str, basis: Basis = "all", coverage: PathLike | None = None) -> ReachingTests:
+        with self._view() as view:
+            return reaching_tests(view, refs, basis=basis, coverage=Path(coverage) if coverage else None)
+
+    def history(self, ref: str) -> History:
+        with self._view() as view:
+            return history(view, ref)
+
+    def context(self, task: str, *, limit: int = 10, max_tokens: int | None = None) -> Context:
+        with self._view() as view:
+            return context(view, task, limit=limit, max_tokens=max_tokens)
+
+    def stale(self, *, base: str | None = None) -> Staleness:
+        with self._view() as view:
+            return stale(view, base=base)
+
+    def review(self, base: str | None = None) -> Review:
+        with self._view() as view:
+            return review(view, base)
+
     def validate(self, *, strict: bool = False, fix: bool = False) -> Validation:
         if fix:
             return validate_and_fix(self._layout, self._options, strict=strict)
@@ -85,6 +120,54 @@ class Bundle:
     def export(self, root: str | None = None, *, hops: int = 2) -> Subgraph:
         with self._view() as view:
             return subgraph(view, root, hops=hops)
+
+    def new(
+        self,
+        type: str,
+        title: str,
+        *,
+        links: Sequence[tuple[str, str]] = (),
+        fields: Mapping[str, Any] | None = None,
+        body: str | None = None,
+    ) -> Card:
+        """`links` holds (rel, REF) pairs."""
+        return authoring.new(
+            self._layout, type, title, links=links, fields=fields, body=body, actor=self._actor
+        )
+
+    def link(
+        self,
+        source: str,
+        rel: str,
+        target: str,
+        *,
+        reason: str = "",
+        confidence: float | None = None,
+        retract: bool = False,
+    ) -> Edge:
+        return authoring.link(
+            self._layout,
+            source,
+            rel,
+            target,
+            reason=reason,
+            confidence=confidence,
+            retract=retract,
+            actor=self._actor,
+        )
+
+    def set(self, ref: str, fields: Mapping[str, Any], *, force: bool = False) -> Card:
+        """A value of None takes its key out."""
+        return authoring.set_fields(self._layout, ref, fields, actor=self._actor, force=force)
+
+    def mv(self, ref: str, path: str, *, force: bool = False) -> Card:
+        return authoring.move(self._layout, ref, path, actor=self._actor, force=force)
+
+    def rm(self, ref: str, *, force: bool = False) -> Card:
+        return authoring.remove(self._layout, ref, actor=self._actor, force=force)
+
+    def verify(self, ref: str, *, force: bool = False) -> Card:
+        return authoring.verify(self._layout, ref, actor=self._actor, force=force)
 
     def _view(self) -> AbstractContextManager[BundleView]:
         return open_view(self._layout, self._options)
@@ -96,10 +179,11 @@ def open(
     engine: Literal["auto", "index", "rg", "scan", "fts"] | None = None,
     require_fresh: bool = False,
     only: str | Sequence[str] = (),
+    actor: str | None = None,
 ) -> Bundle:
     """Open a bundle or the repository that has one. Without a path, find it as the command line does."""
     layout = find_layout() if path is None else layout_at(Path(path))
-    return Bundle(layout, ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only)))
+    return Bundle(layout, ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only)), actor)
 
 
 def init(repository: PathLike = ".", *, local_code: bool = False) -> Bundle:

@@ -12,6 +12,12 @@ def test_the_api_gives_what_the_command_line_gives(library):
         ("links", CLOSE, "--out"): bundle.links(CLOSE, inbound=False),
         ("pack", CLOSE, "--tiny"): bundle.pack(CLOSE, tiny=True),
         ("impact", LATE_FEE): bundle.impact(LATE_FEE),
+        ("impact", "--diff"): bundle.impact_of_diff(),
+        ("tests", LATE_FEE): bundle.tests(LATE_FEE),
+        ("history", FINES): bundle.history(FINES),
+        ("context", "late fee"): bundle.context("late fee"),
+        ("stale",): bundle.stale(),
+        ("review",): bundle.review(),
         ("validate",): bundle.validate(),
         ("export",): bundle.export(),
         ("status",): bundle.status(),
@@ -31,3 +37,17 @@ def test_an_open_bundle_sees_later_edits_and_raises_okfs_errors(tmp_path):
         bundle.show("slip")
     assert bundle.sync().removed == 1
     assert bundle.show("slip").line == 11
+
+
+def test_the_api_writes_as_its_actor(library):
+    with pytest.raises(okf.RefusedError):
+        okf.open(library.path, actor="bot").new("Risk", "Lost books")
+    bundle = okf.open(library.path, actor="human:dev")
+    rule = bundle.new(
+        "DecisionRecord", "Daily fines", links=[("governs", LATE_FEE)], fields={"status": "draft"}
+    )
+    risk = bundle.mv(bundle.new("Risk", "Lost books").id, "risks/lost.md")
+    assert bundle.link(rule.id, "mitigates", risk.id, confidence=0.5).facts["confidence"] == 0.5
+    assert bundle.set(rule.id, {"status": "accepted"}).status == "accepted"
+    assert bundle.verify(rule.id).trust == "human-reviewed"
+    assert bundle.rm(risk.id, force=True).id == "risks/lost"
