@@ -21,16 +21,22 @@ _GLIMPSE_SECONDS = 0.1  # long enough to outlast another process that is only lo
 @contextmanager
 def syncing(layout: Layout, *, rebuild: bool = False) -> Iterator[None]:
     """Hold the write lock for a sync, and say so. With `rebuild`, the caches start afresh."""
-    with write_lock(layout):
-        # The next writer empties the scratch folder, so the sign of a killed sync misleads nobody.
-        sign = scratch_folder(layout) / (
-            "rebuilding" if rebuild else "indexing" if lacks_code_layer(layout) else "syncing"
-        )
-        sign.touch()
+    kind: Activity = "indexing" if lacks_code_layer(layout) else "syncing"
+    with announced(layout, "rebuilding" if rebuild else kind):
         undo_unfinished(layout)
         if rebuild:
             for file in _databases(layout):
                 discard_database(file)
+        yield
+
+
+@contextmanager
+def announced(layout: Layout, kind: Activity) -> Iterator[None]:
+    """Hold the write lock, with a sign that says what for."""
+    with write_lock(layout):
+        # The next writer empties the scratch folder, so the sign of a killed one misleads nobody.
+        sign = scratch_folder(layout) / kind
+        sign.touch()
         try:
             yield
         finally:

@@ -9,24 +9,35 @@ from okf.bundle.layout import find_layout
 from okf.cli.command import Command, Reply
 from okf.cli.terminal import warn
 from okf.errors import InputError
-from okf.hosts.install import HOSTS, Grants, Installation, install, project_around
+from okf.hosts.install import HOSTS, FileChange, Grants, Installation, install, project_around
+from okf.write.ci_workflow import install_ci
 
 
 def _flags(parser: ArgumentParser) -> None:
-    parser.add_argument("host", choices=[*HOSTS], help="a coding agent")
+    parser.add_argument("host", choices=[*HOSTS, "ci"], help="a coding agent, or ci for a GitHub workflow")
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and write nothing")
     parser.add_argument("--remove", action="store_true", help="take out what okf added")
     parser.add_argument("--allow-write", action="store_true", help="give the agent the MCP tools that write")
     parser.add_argument(
         "--only", action="append", default=[], metavar="GLOB", help="confine the hooks and the MCP server"
     )
+    parser.add_argument(
+        "--source", metavar="URL", help="for ci: where it gets okf, as git+https://HOST/OWNER/okf@COMMIT"
+    )
 
 
 def _install(args: Namespace) -> Reply:
-    grants = Grants(args.allow_write, tuple(args.only))
-    result = install(_project(args.bundle), args.host, grants, remove=args.remove, dry_run=args.dry_run)
-    if not (args.remove or shutil.which("okf")):
-        warn("there is no `okf` on PATH, so the agent cannot run it yet. Run `okf doctor`")
+    project, grants = _project(args.bundle), Grants(args.allow_write, tuple(args.only))
+    if (grants != Grants()) if args.host == "ci" else args.source:
+        raise InputError("usage", "--source is for ci, and --allow-write and --only are for agents")
+    if args.host == "ci":
+        flow = install_ci(project, source=args.source, remove=args.remove, dry_run=args.dry_run)
+        changes = [FileChange(flow.path, flow.action)]
+        result = Installation("ci", str(project), args.dry_run, changes, flow.next_step)
+    else:
+        result = install(project, args.host, grants, remove=args.remove, dry_run=args.dry_run)
+        if not (args.remove or shutil.which("okf")):
+            warn("there is no `okf` on PATH, so the agent cannot run it yet. Run `okf doctor`")
     return Reply(result, _text(result, removing=args.remove))
 
 
@@ -48,13 +59,15 @@ def _text(result: Installation, *, removing: bool) -> Iterator[str]:
     if result.dry_run:
         yield "This was a dry run: nothing was written."
     elif all(file.action in ("unchanged", "kept") for file in result.files):
-        yield "Nothing to remove." if removing else "Already installed."
+        yield "Nothing to remove." if removing else "Nothing to change."
     elif not removing:
         if not Path(result.project, "okf.toml").exists():
             yield "There is no okf.toml here yet: run `okf init`."
-        yield HOSTS[result.host].next_step
+        yield result.next_step
 
 
 COMMANDS = {
-    "install": Command(_install, _flags, Installation, "okf install claude\nokf install codex --remove")
+    "install": Command(
+        _install, _flags, Installation, "okf install claude\nokf install codex --remove\nokf install ci"
+    )
 }

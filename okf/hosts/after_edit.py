@@ -15,7 +15,7 @@ from okf.hosts.call import Call
 from okf.hosts.conversation import Conversation
 from okf.hosts.economy import LABEL, as_many_as_fit
 from okf.hosts.governing import ruling_lines, rulings_on
-from okf.query.status import obstacle
+from okf.query.status import UNREADY, obstacle
 from okf.query.validate import fails, validate
 from okf.query.view import BundleView, ReadOptions, open_view
 from okf.write.sync import sync_catalogs
@@ -27,7 +27,7 @@ def after_edit(call: Call, layout: Layout, conversation: Conversation) -> str:
     files = [Path(path).resolve() for path in dict.fromkeys(call.edited)]
     concepts = [path for path in _within(layout.root, files) if path.endswith(".md") and _is_swept(path)]
     sources = [path for path in _within(layout.repository, files) if language_of(path)]
-    if not (concepts or sources) or obstacle(layout) in ("indexing", "rebuilding"):
+    if not (concepts or sources) or obstacle(layout) in UNREADY:
         return ""
     with open_view(layout, ReadOptions(only=call.only)) as view:
         concepts = [path for path in concepts if view.shows(path) or view.shows(f"{layout.prefix}/{path}")]

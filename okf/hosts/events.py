@@ -1,19 +1,19 @@
 """Answering a hook from the bundle, and acting on the state that it is found in."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from okf.bundle.activity import lacks_code_layer
-from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout
+from okf.bundle.layout import Layout, checkout_around, find_layout
 from okf.bundle.settings import load_config
 from okf.errors import InputError
 from okf.hosts.background import start_job
 from okf.hosts.call import Call
 from okf.hosts.conversation import Conversation
 from okf.hosts.glance import Wish
-from okf.query.status import State, obstacle
+from okf.query.status import UNREADY, State, lacks_index, obstacle
 from okf.query.view import BundleView, ReadOptions, open_view
-from okf.read.index import INDEX_NAME
 
 _NOTE = """\
 This repository has okf, a graph of its decisions, requirements and code. Ask it by MCP tool or command:
@@ -24,6 +24,7 @@ This repository has okf, a graph of its decisions, requirements and code. Ask it
 A REF is a path, `path::Name`, a dotted name or a title. Plain text search is better for strings, comments, \
 config files and anything inside a function's body: okf does not index those."""
 
+_WAIT_SECONDS = 0.5
 _NOT_READY = "The graph is being built, so use plain search until `okf status` says `clean`."
 _SYNCING = "A sync is running, so edges from the latest edits may be missing."
 
@@ -46,13 +47,21 @@ def answer(call: Call, wish: Wish, allow: Callable[[float], None]) -> str:
         from okf.hosts.after_edit import after_edit
 
         return after_edit(call, layout, conversation)
-    state = obstacle(layout)
-    if state in ("indexing", "rebuilding"):
+    state = _after_a_short_wait(layout)
+    if state in UNREADY:
         return ""
     from okf.hosts.injection import for_prompt
 
     with open_view(layout, ReadOptions(only=call.only)) as view:
         return for_prompt(call, wish, view, conversation, _act(view, state, conversation))
+
+
+def _after_a_short_wait(layout: Layout) -> State | None:
+    """A small bundle that the start of the session found cold is ready almost at once."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while (state := obstacle(layout)) in UNREADY and time.monotonic() < deadline:
+        pass  # each look waits a little for the lock
+    return state
 
 
 def _without_bundle(call: Call) -> str:
@@ -80,11 +89,8 @@ def _state_at_start(layout: Layout, conversation: Conversation) -> str:
         start_job("rebuild" if conversation.may_sync(limit) else "warm", layout.repository)
         return "A damaged cache is being rebuilt, so the first answers may be slow."
     if state:
-        return _NOT_READY if state in ("indexing", "rebuilding") else _SYNCING * (state == "syncing")
-    is_cold = (
-        layout.settings.engine in ("auto", "index") and not (layout.root / CACHE_NAME / INDEX_NAME).exists()
-    )
-    if is_cold:  # as in a new clone: to open the bundle here might take longer than the deadline
+        return _NOT_READY if state in UNREADY else _SYNCING * (state == "syncing")
+    if lacks_index(layout):  # to open the bundle here might take longer than the deadline
         syncs = layout.has_code and conversation.may_sync(limit)
         start_job("sync" if syncs else "warm", layout.repository)
         return _NOT_READY if syncs and lacks_code_layer(layout) else ""

@@ -86,6 +86,7 @@ class Installation(Struct, frozen=True):
     project: str
     dry_run: bool
     files: list[FileChange]
+    next_step: str
 
 
 def project_around(start: Path) -> Path:
@@ -113,7 +114,7 @@ def install(
     changes = list(plan.changes())
     if not dry_run:
         plan.carry_out()
-    return Installation(host, str(project), dry_run, changes)
+    return Installation(host, str(project), dry_run, changes, "" if remove else HOSTS[host].next_step)
 
 
 def installed(project: Path) -> Iterator[str]:

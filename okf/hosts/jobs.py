@@ -6,12 +6,13 @@ import sys
 from contextlib import closing
 
 from okf.api import Bundle
-from okf.bundle.activity import activity, syncing
+from okf.bundle.activity import activity, announced, syncing
 from okf.bundle.cache import cache_file, is_busy
 from okf.bundle.git import git
 from okf.bundle.layout import Layout, checkout_around, find_layout
 from okf.hosts.failures import record_failure
 from okf.query.context import context
+from okf.query.status import lacks_index
 from okf.query.view import ReadOptions, open_view
 from okf.write.init import set_up
 
@@ -36,6 +37,9 @@ def _work(job: str, layout: Layout) -> None:
     if job == "rebuild":
         with syncing(layout, rebuild=True):
             _is_behind(layout)
+    elif job == "warm" or (job == "sync" and lacks_index(layout)):
+        with announced(layout, "rebuilding"), open_view(layout):
+            pass  # to open a view is to build the index, for which a hook should not wait
     if (job == "init" or _is_behind(layout)) and job != "warm" and not _git_is_at_work(layout):
         Bundle(layout, ReadOptions()).sync()
         _is_behind(layout)

@@ -7,17 +7,18 @@ from msgspec import Struct
 
 from okf.bundle.activity import activity, damaged_caches, lacks_code_layer
 from okf.bundle.git import GitError, commit_of
-from okf.bundle.layout import Layout, checkout_around, find_layout
+from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout
 from okf.bundle.walk import sweep
 from okf.errors import InputError
 from okf.query.results import Provenance
 from okf.query.view import BundleView, ReadOptions, open_view
-from okf.read.index import INDEX_VERSION
+from okf.read.index import INDEX_NAME, INDEX_VERSION
 
 State = Literal[
     "unavailable", "unindexed", "indexing", "rebuilding", "busy", "drift", "syncing", "clean", "corrupt"
 ]
 
+UNREADY = ("indexing", "rebuilding")  # a read would be slow, or would see half a graph
 ADVICE: dict[State, str] = {
     "unindexed": "the code layer has not been built. Run `okf sync`",
     "indexing": "the code layer is being built for the first time",
@@ -71,6 +72,12 @@ def status(layout: Layout, options: ReadOptions | None = None) -> Status:
 def obstacle(layout: Layout, *, thorough: bool = False) -> State | None:
     """The state, if it is one that shows without opening the bundle."""
     return activity(layout) or ("corrupt" if damaged_caches(layout, thorough=thorough) else None)
+
+
+def lacks_index(layout: Layout) -> bool:
+    """As in a new clone, where the first read has to build it."""
+    is_used = layout.settings.engine in ("auto", "index")
+    return is_used and not (layout.root / CACHE_NAME / INDEX_NAME).exists()
 
 
 def _found_out(view: BundleView) -> tuple[State, str]:

@@ -40,7 +40,7 @@ def test_install_is_idempotent_and_remove_restores_every_byte(project, host, bef
     once = files(project)
     everything = b"".join(once.values())
     assert all(word in everything for word in (b"session-start", b"post-edit", b'"mcp"', b"name: okf"))
-    assert "Already installed" in project.okf("install", host).out and files(project) == once
+    assert "Nothing to change" in project.okf("install", host).out and files(project) == once
     project.okf("install", host, "--remove")
     assert files(project) == before
     assert before or not list(project.path.iterdir())
@@ -121,6 +121,17 @@ def test_a_skill_stays_while_another_host_uses_it_or_if_it_is_the_users(project)
     assert "kept" in project.write({skill: "Mine."}).okf("install", "codex").out
     project.okf("install", "codex", "--remove")
     assert files(project) == {skill: b"Mine."}
+
+
+def test_ci_is_installed_like_a_host(project):
+    workflow, source = ".github/workflows/okf.yml", "git+https://example.com/team/okf@abc"
+    project.commit().okf("install", "ci", "--allow-write", status=2)
+    assert project.json("install", "ci", "--source", source)["files"] == [
+        {"path": workflow, "action": "created"}
+    ]
+    assert source in project.read(workflow)
+    project.okf("install", "ci", "--remove")
+    assert not (project.path / workflow).exists()
 
 
 _values = st.recursive(

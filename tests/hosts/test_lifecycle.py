@@ -9,6 +9,7 @@ from okf.bundle.cache import write_lock
 from okf.bundle.layout import layout_around
 from okf.code.survey import survey
 from okf.hosts.jobs import run_job
+from okf.query.view import open_view
 from okf.write.sync import sync
 from tests.folders import LATE_FEE, LIBRARY, Folder
 from tests.hosts.agent import DECISION, Agent, eventually
@@ -130,3 +131,16 @@ def test_a_bundle_is_created_only_for_a_user_who_opted_in(tmp_path, jobs):
     assert "being built" in agent.start() and jobs == ["init"]
     run("init", agent.folder)
     assert state(agent.folder) == "clean"
+
+
+def test_a_prompt_does_not_wait_for_a_job_that_is_building_the_index(agent):
+    shutil.rmtree(agent.folder.path / CACHE)
+    heard = []
+
+    def slow_to_open(layout):
+        heard.append((state(agent.folder), agent.say(LATE_FEE)))
+        return open_view(layout)
+
+    with mock.patch("okf.hosts.jobs.open_view", slow_to_open):
+        run("sync", agent.folder)
+    assert heard[0] == ("rebuilding", "") and DECISION in heard[1][1]
