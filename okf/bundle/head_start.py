@@ -54,6 +54,10 @@ def start_sweep(root: str, repository: str) -> None:
         os._exit(0)
 
 
+def is_sweeping() -> bool:
+    return bool(_started)
+
+
 def take_sweep(root: str, repository: str) -> tuple[dict[str, Signatures], dict[str, str]] | None:
     """The folders and the files passed over, once, if a sweep of this bundle was started and has worked."""
     if (root, repository) not in _started:

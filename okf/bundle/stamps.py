@@ -3,6 +3,7 @@
 import os
 import time
 from operator import attrgetter
+from zlib import crc32
 
 Stamp = int
 
@@ -36,3 +37,8 @@ class Stamper:
         if self._now - max(marks)[0] < _COARSE_TICK:
             return list(map(self.stamp, stats))
         return list(map(hash, marks))
+
+
+def digest_of_stamps(stamps: dict[str, Stamp]) -> int:
+    """One number for all of them, in any order. A cache that has kept it need not compare them one by one."""
+    return hash(frozenset(zip(map(crc32, map(str.encode, stamps)), stamps.values(), strict=True)))

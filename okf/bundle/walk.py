@@ -1,10 +1,11 @@
 """Which concept files a bundle has, and a stamp for each."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from okf.bundle.head_start import take_sweep
 from okf.bundle.layout import Layout
-from okf.bundle.stamps import Stamp, Stamper
+from okf.bundle.stamps import Stamp, Stamper, digest_of_stamps
 from okf.bundle.sweeper import Sweeper
 from okf.format.names import folder_of
 
@@ -15,6 +16,24 @@ class Listing(Sweeper):
     def __init__(self, layout: Layout) -> None:
         super().__init__(str(layout.root), str(layout.repository))
         self.layout = layout
+
+    @cached_property
+    def digest(self) -> int:
+        """Changes whenever any concept file does."""
+        return digest_of_stamps({path: signature for path, (signature, _) in self.folders.items()})
+
+    @cached_property
+    def layer_digest(self) -> int:
+        return digest_of_stamps(self.layer())
+
+    def layer(self) -> dict[str, int]:
+        """The signatures of the code layer's folders, with catalogs left out."""
+        inside = self.layout.settings.code.dir + "/"
+        return {
+            path: signature
+            for path, (_, signature) in self.folders.items()
+            if signature and f"{path}/".startswith(inside)
+        }
 
     def paths(self, folders: Iterable[str] | None = None) -> Iterator[str]:
         for folder in self.folders if folders is None else folders:
@@ -35,6 +54,8 @@ class Listing(Sweeper):
         stamper = Stamper()
         for folder in {folder_of(path) for path in paths}:
             self.visit(folder, stamper)
+            vars(self).pop("digest", None)
+            vars(self).pop("layer_digest", None)
 
 
 def sweep(layout: Layout) -> Listing:

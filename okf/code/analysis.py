@@ -23,6 +23,7 @@ ANALYSIS_NAME = "code.sqlite"
 # `unrendered` holds the files whose concepts may differ from when the layer last looked.
 _SCHEMA = """
 CREATE TABLE files (path PRIMARY KEY, stamp, digest, has_concept, problem, outward, clashes) WITHOUT ROWID;
+CREATE TABLE tree (digest);
 CREATE TABLE facts (path TEXT PRIMARY KEY, provides, spans, surface, outline, uses);
 CREATE TABLE resolutions (path TEXT PRIMARY KEY, consulted, dependencies, calls);
 CREATE TABLE gaps (path TEXT, kind TEXT, line INTEGER, name TEXT, within TEXT);
@@ -30,6 +31,7 @@ CREATE INDEX gaps_by_path ON gaps (path);
 CREATE INDEX gaps_by_name ON gaps (kind, name);
 CREATE TABLE unrendered (path TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE checked_folders (path TEXT PRIMARY KEY, signature, differences, concepts, blocked) WITHOUT ROWID;
+CREATE TABLE checked_layer (digest);
 CREATE TABLE checked_naming (digest)
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -53,6 +55,8 @@ class Analysis:
 
     def changed_files(self, tree: SourceTree) -> list[str]:
         """Files that were added, removed or touched since the last update."""
+        if self.db.execute("SELECT 1 FROM tree WHERE digest = ?", (tree.digest,)).fetchone():
+            return []
         known = dict(self.db.execute("SELECT path, stamp FROM files"))
         return [path for path, stamp in tree.stamps.items() if known.pop(path, None) != stamp] + list(known)
 
@@ -76,6 +80,7 @@ class Analysis:
                 self.parsed += row.has_concept and not row.problem
             self.db.execute("UPDATE files SET stamp = ? WHERE path = ?", (tree.stamps[file.path], file.path))
         self._resolve(edited | self._consulting(moved))
+        self.db.execute("REPLACE INTO tree (rowid, digest) VALUES (1, ?)", (tree.digest,))
 
     def naming(self) -> Naming:
         rows = self.db.execute("SELECT path, clashes FROM files WHERE has_concept").fetchall()

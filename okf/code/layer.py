@@ -56,13 +56,10 @@ class Layer:
 
     def touched_folders(self) -> set[str]:
         """Folders of the layer in which a file has changed since they were compared."""
-        inside = self._listing.layout.settings.code.dir + "/"
+        if self._column("SELECT digest FROM checked_layer") == [self._listing.layer_digest]:
+            return set()
         checked = dict(self._db.execute("SELECT path, signature FROM checked_folders"))
-        touched = {
-            path
-            for path, (_, signature) in self._listing.folders.items()
-            if f"{path}/".startswith(inside) and checked.pop(path, 0) != signature
-        }
+        touched = {path for path, now in self._listing.layer().items() if checked.pop(path, 0) != now}
         return touched | {path for path, signature in checked.items() if signature}
 
     def has_unrendered_files(self) -> bool:
@@ -88,6 +85,7 @@ class Layer:
     def _compare(self, folders: set[str], write: bool) -> Outcome:
         naming, paths = self._analysis.naming(), self._analysis.paths()
         unrendered = self._column("SELECT path FROM unrendered")
+        self._db.execute("DELETE FROM checked_layer")
         if self._column("SELECT digest FROM checked_naming") != [naming.digest]:
             self._db.execute("DELETE FROM checked_folders")
             unrendered, folders = paths, self.touched_folders()
@@ -127,6 +125,8 @@ class Layer:
         self._db.execute("DELETE FROM unrendered")
         self._db.execute("DELETE FROM checked_naming")
         self._db.execute("INSERT INTO checked_naming VALUES (?)", (naming.digest,))
+        if not self.touched_folders():
+            self._db.execute("INSERT INTO checked_layer VALUES (?)", (self._listing.layer_digest,))
 
 
 def _jobs(folders: set[str], paths: Iterable[str], naming: Naming) -> list[_Job]:

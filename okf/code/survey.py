@@ -1,10 +1,12 @@
 """One look at the disk, shared by everything that a command does."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from okf.bundle.git import GitError
+from okf.bundle.git import GitError, commit_of
+from okf.bundle.head_start import is_sweeping
 from okf.bundle.layout import Layout
 from okf.bundle.walk import Listing, sweep
 from okf.code.tree import SourceTree, start_listing
@@ -13,12 +15,17 @@ from okf.code.tree import SourceTree, start_listing
 class Survey(NamedTuple):
     listing: Listing
     tree: Callable[[], SourceTree]  # may raise GitError
+    commit: Callable[[], str | None]
 
 
 def survey(layout: Layout) -> Survey:
     """Git lists the source files while the bundle is swept."""
-    tree = _started(layout)
-    return Survey(sweep(layout), cache(tree))
+    tree, commit = cache(_started(layout)), cache(lambda: commit_of(layout.repository))
+    if is_sweeping():  # on another core, so this one does its share before it waits
+        commit()
+        with suppress(GitError):
+            tree()
+    return Survey(sweep(layout), tree, commit)
 
 
 def _started(layout: Layout) -> Callable[[], SourceTree]:

@@ -3,24 +3,30 @@
 import os
 import stat
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
+
+from msgspec import Struct
 
 from okf.bundle.git import finish_git, git_bytes, start_git
 from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout, checkout_around
-from okf.bundle.stamps import Stamp, Stamper
+from okf.bundle.stamps import Stamp, Stamper, digest_of_stamps
 from okf.code.languages import is_manifest, language_of
 from okf.code.skipping import skipped_by_path
 from okf.format.problems import MAX_SOURCE_BYTES
 
 
-class SourceTree(NamedTuple):
+class SourceTree(Struct, frozen=True, dict=True):
     """Source files and manifests, by their paths from the repository root."""
 
     stamps: dict[str, Stamp]
     blobs: dict[str, str]  # those that Git tracks but has not checked out, with their object ids
     unmerged: list[str]
     skipped: dict[str, str]  # those that their path alone rules out, with the reason
+
+    @cached_property
+    def digest(self) -> int:
+        return digest_of_stamps(self.stamps)
 
 
 def start_listing(layout: Layout) -> Callable[[], SourceTree]:

@@ -7,7 +7,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from okf.bundle.git import commit_of
 from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
 from okf.code.source import Freshness, Source
@@ -143,13 +142,9 @@ class BundleView(View):
     def freshness(self) -> Freshness:
         return self.source.freshness(find_out=self.options.require_fresh)
 
-    @cached_property
-    def _commit(self) -> str | None:
-        return commit_of(self.layout.repository)
-
     def _current_provenance(self) -> Provenance:
         engine = "fts" if self.options.engine == "fts" else self.ladder.engine
-        return Provenance(self._commit, INDEX_VERSION, engine, self.freshness)
+        return Provenance(self.source.survey.commit(), INDEX_VERSION, engine, self.freshness)
 
 
 @contextmanager

@@ -25,6 +25,7 @@ INDEX_VERSION = 1
 # `words` serves bm25 ranking only, and is filled when that is first asked for.
 _SCHEMA = """
 CREATE TABLE folders (path TEXT PRIMARY KEY, signature INTEGER) WITHOUT ROWID;
+CREATE TABLE listing (digest);
 CREATE TABLE files (id INTEGER PRIMARY KEY, folder TEXT, path TEXT, stamp INTEGER, record BLOB, error TEXT);
 CREATE INDEX files_by_folder ON files (folder);
 CREATE INDEX unreadable_files ON files (path, error) WHERE error IS NOT NULL;
@@ -114,6 +115,8 @@ class Index:
             self._db.execute("BEGIN")
 
     def _changed_folders(self) -> list[str]:
+        if self._db.execute("SELECT 1 FROM listing WHERE digest = ?", (self._listing.digest,)).fetchone():
+            return []
         stored = dict(self._db.execute("SELECT path, signature FROM folders"))
         folders = self._listing.folders
         changed = [path for path, (signature, _) in folders.items() if stored.pop(path, None) != signature]
@@ -143,6 +146,7 @@ class Index:
         keys.sort()
         self._db.executemany("INSERT INTO keys VALUES (?, ?)", (divmod(key, 1 << 32) for key in keys))
         self._db.execute("DELETE FROM words_are_current")
+        self._db.execute("REPLACE INTO listing (rowid, digest) VALUES (1, ?)", (self._listing.digest,))
 
     def _insert(self, path: str, stamp: int, row: _Row) -> int:
         values = (folder_of(path), path, stamp, row.record, row.error)
