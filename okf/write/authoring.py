@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 
 from okf.bundle.layout import Layout
-from okf.code.drafts import CLAIM
 from okf.errors import InputError
 from okf.format.edit import remove_field, set_field
 from okf.format.model import Edge, Node
@@ -22,7 +21,7 @@ from okf.write.concepts import add_concept
 from okf.write.edges import add_edge
 from okf.write.fields import check_written, steps_of
 from okf.write.moving import move_concept, remove_concept
-from okf.write.rules import Ownership, generated_error, is_generated, type_named, why_not_authored
+from okf.write.rules import Ownership, generated_error, generated_keys, type_named, why_not_authored
 from okf.write.verifying import add_verification
 
 Fields = Mapping[str, Any]
@@ -163,8 +162,9 @@ def assign(change: Change, node: Node, fields: Fields) -> Node:
     if ":" in str(fields.get("type", "")):
         kind = type_named(change.view.ontology, fields["type"])
         fields |= {"type": kind.name, "family": kind.family}
+    old = change.parsed(node.id)
     for key in fields:
-        if is_generated(node) and steps_of(key)[0] in (*CLAIM.keys, "generated", "links"):
+        if steps_of(key)[0] in generated_keys(old):
             raise generated_error(node, f"a change to `{key}`")
 
     def edit(data: bytes) -> bytes:
@@ -174,7 +174,6 @@ def assign(change: Change, node: Node, fields: Fields) -> Node:
             )
         return data
 
-    old = change.parsed(node.id)
     node = change.edit(node.id, edit)
     check_written(change, old, change.parsed(node.id))
     return node

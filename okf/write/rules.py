@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 from okf.bundle.git import GitError, default_branch, git
 from okf.bundle.layout import Layout, checkout_around
 from okf.bundle.settings import ActorSettings
+from okf.code.drafts import CLAIM
 from okf.errors import InputError, RefusedError
 from okf.format.concept import Concept
 from okf.format.model import Node
@@ -85,6 +87,13 @@ def check_rel(view: View, source: Node, rel: str, target: Node | None) -> None:
 
 def is_generated(node: Node) -> bool:
     return node.generated_by.startswith("process:okf")
+
+
+def generated_keys(concept: Concept) -> set[str]:
+    """A producer writes its own keys before `generated`, and keeps people's after it."""
+    if not is_generated(concept.record.node):
+        return set()
+    return {*takewhile("generated".__ne__, concept.document.frontmatter), *CLAIM.keys, "generated", "links"}
 
 
 def generated_error(node: Node, what: str) -> RefusedError:

@@ -101,3 +101,9 @@ def test_an_actors_table_confines_agents_to_their_families(notes):
     ):
         assert refusal(notes, *arguments)["code"] == "not-owner"
     assert {kind["family"] for kind in notes.json("types", *PLANNER)["types"]} == {"project"}
+
+
+def test_any_producers_own_keys_are_refused_and_peoples_are_not(notes):
+    notes.write({"a.md": note("A", status="accepted", generated={"by": "process:okf-adr"}, owner="ana")})
+    assert refusal(notes, "set", "a", "status=rejected")["code"] == "generated"
+    notes.okf("set", "a", "owner=ben")

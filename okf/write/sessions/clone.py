@@ -38,16 +38,27 @@ class Clone:
         self.common = common_folder(checkout)
 
     def open_records(self) -> list[Record]:
-        return [record for record in all_records(self.common) if record.state == "open"]
+        return [self._placed(record) for record in all_records(self.common) if record.state == "open"]
+
+    def _placed(self, record: Record) -> Record:
+        """Git ties a worktree to its clone by absolute paths, which a move or a copy breaks."""
+        here = self.home / WORKTREES / record.id
+        if record.state == "open" and here != record.folder and here.exists():
+            message = f"session {record.id} was opened at {record.folder}, and the repository has moved since"
+            raise InputError(
+                "bad-session", f"{message}. Move it back, or take your files from {here} and delete that"
+            )
+        return (
+            record
+            if record.folder.exists() and record.state == "open"
+            else structs.replace(record, worktree=str(here))
+        )
 
     def record(self, session: str | None) -> Record:
         """The session that is named, else the one that this is run in, else the only open one."""
-        if (
-            record := load_record(self.common, session.rpartition("/")[2])
-            if session
-            else session_around(self.layout)
-        ):
-            return record
+        named = session.rpartition("/")[2] if session else None
+        if record := load_record(self.common, named) if named else session_around(self.layout):
+            return self._placed(record)
         records = self.open_records()
         if not session and len(records) == 1:
             return records[0]

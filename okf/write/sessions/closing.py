@@ -9,16 +9,16 @@ from okf.bundle.files import apply_changes
 from okf.bundle.git import GitError, commit_of, git
 from okf.bundle.journal import undo_unfinished
 from okf.bundle.layout import Layout
-from okf.errors import OkfError, RefusedError
+from okf.errors import InputError, OkfError, RefusedError
 from okf.write.forges.choice import NoLoginError, forge_for
-from okf.write.forges.forge import Forge, Pull
+from okf.write.forges.forge import Forge, ForgeError, Pull
 from okf.write.sessions.clone import Clone, as_committer
 from okf.write.sessions.inspection import check_edits
 from okf.write.sessions.merging import merge_on_forge, merge_with_git
 from okf.write.sessions.opening import check_out, has_worktree
 from okf.write.sessions.records import Record
 from okf.write.sessions.summary import Summary, summarise
-from okf.write.sessions.work import bundle_in, edits_since
+from okf.write.sessions.work import bundle_in, edits_since, ignored_concepts
 
 
 class Closed(Struct, frozen=True):
@@ -35,6 +35,14 @@ def close_session(layout: Layout, session: str | None = None, *, merge: bool = F
     """After any refusal or failure the session is still open, with all its work."""
     clone = Clone(layout)
     session = clone.record(session).id
+    try:
+        return _close(clone, session, merge=merge)
+    except (GitError, ForgeError) as error:
+        way = f"Nothing is lost: run `okf session close {session}{' --merge' * merge}` again"
+        raise InputError(error.code, f"{error.message.rstrip('.')}. {way}") from None
+
+
+def _close(clone: Clone, session: str, *, merge: bool) -> Closed:
     with clone.locked(session):
         record = clone.record(session)
         if record.state == "merged":
@@ -70,10 +78,9 @@ def _forge(clone: Clone, record: Record, *, is_needed: bool) -> tuple[Forge | No
         if is_needed:
             raise
         return None, f"The branch is pushed, but no pull request was opened: {error.message}."
-    return (
-        forge,
-        f"The branch is pushed. No forge is set up for {record.remote}, so no pull request was opened.",
-    )
+    if is_needed and not forge and record.pull_request:
+        raise InputError("no-forge", f"no forge is set up here for {record.pull_request}. Merge it there")
+    return forge, "The branch is pushed. No forge is set up for its remote, so no pull request was opened."
 
 
 def _with_worktree(clone: Clone, record: Record) -> Record:
@@ -108,6 +115,9 @@ def _commit(clone: Clone, record: Record, *, only_bundle: bool) -> Summary | Non
         raise RefusedError("unmerged", message)
     with write_lock(layout):
         undo_unfinished(layout)
+        if ignored := ignored_concepts(record, layout):
+            message = "Git ignores these concepts, so they would be lost. Move, delete or `git add -f` them:"
+            raise RefusedError("ignored", message, ignored[:20])
         edits, catalogs = edits_since(record, clone.fork(record))
         warnings = check_edits(layout, record, edits)
         if only_bundle and (outside := [edit.path for edit in edits if not edit.inner]):
@@ -148,11 +158,8 @@ def _pull_request(forge: Forge, record: Record, summary: Summary, head: str) -> 
 
 def _finish(clone: Clone, record: Record, tip: str, *, merged: bool, note: str = "") -> Closed:
     if merged:
-        note = (
-            f"Merged into {record.target}"
-            + f" on {record.remote}. Pull to see it" * bool(record.remote)
-            + "."
-        )
+        where = f" on {record.remote}. Pull to see it" if record.remote else ""
+        note = f"Merged into {record.target}{where}."
     if has_worktree(record) and edits_since(record, tip)[0]:
         note += " Its worktree was changed meanwhile, so the session stays open."
     else:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from okf.bundle.layout import Layout
 from okf.errors import RefusedError
 from okf.format.concept import Concept, parse_concept
+from okf.format.markdown import split_block
 from okf.format.model import CODE_PRODUCER
 from okf.format.names import by_id, by_title
 from okf.format.problems import UnreadableError
@@ -12,7 +13,7 @@ from okf.query.findings import Finding
 from okf.query.validate import fails, validate
 from okf.query.view import BundleView, open_view
 from okf.read.rung import FROM, TO
-from okf.write.rules import Ownership, check_secrets, generated_error
+from okf.write.rules import Ownership, check_secrets, generated_error, generated_keys
 from okf.write.sessions.records import Record
 from okf.write.sessions.work import Edit
 from okf.write.sync import sync
@@ -34,7 +35,7 @@ def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[F
         check_secrets(edit.path, _text(edit.new), _text(edit.old))
         old, new = concepts_of(layout, edit)
         nodes = [each.record.node for each in (old, new) if each]
-        if nodes and all(node.generated_by == CODE_PRODUCER for node in nodes):
+        if nodes and all(node.generated_by == CODE_PRODUCER for node in nodes) and _facts(old) != _facts(new):
             generated[edit.inner] = nodes[0]
         elif edit.inner:
             ownership.check(edit.inner, old, new)
@@ -72,6 +73,19 @@ def concepts_of(layout: Layout, edit: Edit) -> tuple[Concept | None, Concept | N
             return None
 
     return parsed(edit.old), parsed(edit.new)
+
+
+def _facts(concept: Concept | None) -> object:
+    """What its producer wrote of a generated concept."""
+    if not concept:
+        return None
+    fields, parts = concept.document.frontmatter, split_block(concept.document.body)
+    derived = [link for link in concept.record.links if link.basis != "asserted"]
+    return (
+        {key: fields.get(key) for key in generated_keys(concept) - {"links"}},
+        derived,
+        parts and parts.block,
+    )
 
 
 def _text(data: bytes | None) -> str:

@@ -5,7 +5,6 @@ import re
 import sqlite3
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -103,7 +102,7 @@ def session_layout(layout: Layout, session: str) -> Layout:
 
 def open_record(clone: Clone, session: str) -> Record:
     record = clone.record(session)
-    if record.state != "open" or not record.folder.is_dir():
+    if not has_worktree(record):
         raise InputError("unknown-session", f"session {record.id} has no worktree any more. Open another")
     return record
 
@@ -188,7 +187,7 @@ def _count_edits(record: Record, since: str) -> int:
 
 
 def has_worktree(record: Record) -> bool:
-    return record.state == "open" and Path(record.worktree, ".git").exists()
+    return record.state == "open" and record.folder.exists()
 
 
 def _has_unpushed_work(clone: Clone, record: Record) -> bool:

@@ -36,8 +36,20 @@ def bundle_in(folder: Path, record: Record) -> Layout:
 
 
 def inner_path(record: Record, path: str) -> str:
-    prefix = record.bundle + "/" if record.bundle else ""
-    return path[len(prefix) :] if path.startswith(prefix) else ""
+    """Empty outside the bundle. Where that is the whole repository, only Markdown counts as inside."""
+    if not record.bundle:
+        return path if path.endswith(".md") else ""
+    return path[len(record.bundle) + 1 :] if path.startswith(record.bundle + "/") else ""
+
+
+def ignored_concepts(record: Record, layout: Layout) -> list[str]:
+    """Hand-written concepts that no commit would carry, and that would go with the worktree."""
+    arguments = "ls-files", "--others", "--ignored", "--exclude-standard", "-z", "--", record.bundle or "."
+    code = layout.settings.code.dir + "/"
+    inner = (inner_path(record, path) for path in _paths(git_bytes(record.folder, *arguments)))
+    return sorted(
+        p for p in inner if is_concept_path(p) and not is_catalog(p[:-3]) and not p.startswith(code)
+    )
 
 
 def paths_between(folder: Path, *commits: str) -> set[str]:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.folders import FINES, LATE_FEE, note
+from tests.folders import FINES, LATE_FEE, Folder, note
 from tests.write.writers import clone_of, close, open_ids, writer
 
 SHARED = "knowledge/features/shared.md"
@@ -175,3 +175,41 @@ def test_writers_in_one_clone_and_in_several_close_at_once(team, origin):
     check = clone_of(origin, "check")
     assert check.json("search", "idea")["total"] == 4
     check.okf("sync", "--check")
+
+
+def test_a_note_on_a_code_concept_passes_though_the_layer_lags(library):
+    ana = writer(library.replace(FINES, "Cents owed", "Euros owed").commit(), "ana")
+    ana.tree.okf("set", LATE_FEE, "owner=ana")
+    assert close(library, ana, "--merge")["merged"]
+
+
+def test_a_concept_that_git_ignores_is_not_dropped_with_the_worktree(team):
+    ana = writer(team.write({".gitignore": "drafts/\n"}).commit(), "ana", "Idea")
+    ana.tree.write({"knowledge/drafts/a.md": note("A")})
+    assert close(team, ana, status=3)["error"]["candidates"] == ["drafts/a.md"]
+
+
+def test_a_remote_that_is_away_loses_nothing(team, origin):
+    ana = writer(team, "ana", "Idea")
+    away = origin.path.rename(origin.path.with_name("away"))
+    assert f"close {ana.id}` again" in close(team, ana, status=2)["error"]["message"]
+    away.rename(origin.path)
+    close(team, ana)
+    assert changed(origin, ana.branch) == ["knowledge/features/idea.md"]
+
+
+def test_a_moved_repository_is_named_as_the_cause(team):
+    ana = writer(team, "ana", "Idea")
+    moved = Folder(team.path.rename(team.path.with_name("moved")))
+    assert "has moved" in close(moved, ana, status=2)["error"]["message"]
+    moved.path.rename(team.path)
+    assert close(team, ana, "--merge")["merged"]
+
+
+def test_a_bundle_that_is_the_whole_repository_merges_only_markdown(tmp_path):
+    wiki = Folder(tmp_path / "wiki").write({"okf.toml": 'bundle = "."\n[code]\nenabled = false\n'}).commit()
+    ana = writer(wiki, "ana", "Idea")
+    ana.tree.write({"build.sh": "true\n"})
+    assert close(wiki, ana, "--merge", status=3)["error"]["candidates"] == ["build.sh"]
+    ana.tree.write({"build.sh": None})
+    assert close(wiki, ana, "--merge")["merged"] and "Idea" in wiki.read("features/index.md")
