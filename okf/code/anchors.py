@@ -130,7 +130,7 @@ class Code:
     def _dependencies(self, path: str) -> list[Dependency]:
         if path not in self._resolved:
             found = self._analysis().resolutions([path]).values()
-            self._resolved[path] = [e for each in found for e in each.dependencies if e.basis == "resolved"]
+            self._resolved[path] = [edge for each in found for edge in each.dependencies]
         return self._resolved[path]
 
     def _constants_in(self, paths: Collection[str]) -> set[_Place]:

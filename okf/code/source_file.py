@@ -26,7 +26,8 @@ class SourceFile:
         self._members: dict[str, SourceFile] = {}
         for span in spans:
             self.spans.setdefault(span.name, []).append(span)
-            self._by_line.setdefault(span.line, []).append(span)
+            for line in {span.first, span.last}:
+                self._by_line.setdefault(line, []).append(span)
 
     def has(self, name: str) -> bool:
         return not name or name in self.spans
@@ -78,10 +79,9 @@ class SourceFile:
 
     def _defined(self, name: str) -> Iterator[str]:
         for span in self.spans.get(name, ()):
-            sharing = self._by_line.get(span.last, [])
-            later = sharing[sharing.index(span) + 1 :] if span in sharing else sharing
-            others = (each.name for each in later if not f"{each.name}.".startswith(f"{name}."))
-            yield from definition_words(self._lines, span, last_part(next(others, "")), self._dialect)
+            sharing = dict.fromkeys([*self._by_line[span.first], *self._by_line[span.last]])
+            beside = [each for each in sharing if not each.name.startswith(name + ".")]
+            yield from definition_words(self._lines, span, beside, self._dialect)
 
     def _members_of(self, owner: str) -> "SourceFile":
         if owner not in self._members:

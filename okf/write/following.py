@@ -10,9 +10,10 @@ from okf.code.drafts import CLAIM
 from okf.code.earlier import whereabouts
 from okf.code.pending import drafts_in
 from okf.format.body import BodyLink
-from okf.format.draft import NotOursError, overlay, retire
-from okf.format.edit import set_field
-from okf.format.markdown import code_span, relative_url
+from okf.format.draft import NotOursError, overlay, render
+from okf.format.edit import replace_body, set_field
+from okf.format.fences import split_file
+from okf.format.markdown import code_span, relative_url, split_block
 from okf.format.model import CODE_PRODUCER, Node
 from okf.format.names import ConceptId, by_code
 from okf.format.relink import relink_body
@@ -74,16 +75,21 @@ def _follow(change: Change, entries: list[Stale], moves: Mapping[str, str]) -> l
 
 
 def _carry_notes(change: Change, old: Node, new: Node) -> None:
-    """Where the new concept has notes of its own, both stay as they are."""
+    """Where people have added frontmatter to both concepts, both stay as they are."""
     drafts = change.view.source.with_analysis(lambda analysis: list(drafts_in(analysis, [new.path])))
     draft = next(draft for draft in drafts if draft.id == new.id)
+    notes = Move(change, old, new.id).relinked(old.id, new.id, change.read(old.id) or b"")
     try:
-        if retire(new.id, CLAIM, change.read(new.id) or b"") is None:
-            notes = Move(change, old, new.id).relinked(old.id, new.id, change.read(old.id) or b"")
-            change.put(new.id, overlay(draft, CLAIM, notes), was=old.id)
-            change.put(old.id, None)
+        texts = [overlay(draft, CLAIM, data) for data in (notes, change.read(new.id) or b"")]
     except NotOursError:
         return
+    files, bare = [split_file(text) for text in texts], split_file(render(draft, CLAIM))
+    with_fields = [text for text, file in zip(texts, files, strict=True) if file.yaml != bare.yaml]
+    if len(with_fields) < 2:
+        parts = [blocked for file in files if (blocked := split_block(file.body))]
+        body = "".join([*(each.before for each in parts), bare.body, *(each.after for each in parts)])
+        change.put(new.id, replace_body([*with_fields, *texts][0], body), was=old.id)
+        change.put(old.id, None)
 
 
 class _Repointer:

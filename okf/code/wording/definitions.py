@@ -16,21 +16,24 @@ def file_words(lines: Sequence[str], dialect: Dialect) -> list[str]:
     return words_of(tokens_of("\n".join(lines), dialect), dialect)
 
 
-def definition_words(lines: Sequence[str], span: Span, next_name: str, dialect: Dialect) -> list[str]:
-    """With a placeholder for its own name. `next_name` is that of a later symbol on its last line, if any."""
+def definition_words(lines: Sequence[str], span: Span, beside: Sequence[Span], dialect: Dialect) -> list[str]:
+    """Its own name is a placeholder. `beside` holds it and the spans that share an outer line with it."""
     first = _first_line(lines, span, dialect)
     tokens = tokens_of("\n".join(lines[first - 1 : span.last]), dialect, first)
-    name = span.name.rpartition(".")[2]
-    declared = _declaration(tokens, name, span.line)
-    if declared is None or (name, dialect.family) == ("default", "script"):
+    declared = _declaration(tokens, span)
+    start, end = 0, len(tokens)
+    if declared is None or (tokens[declared].text, dialect.family) == ("default", "script"):
         return words_of(tokens, dialect)
-    start = _start(tokens, declared, dialect) if first == span.first else 0
-    end = _end(tokens, declared, span.last, dialect)
-    following = (
-        _declaration(tokens[declared + 1 : end], next_name, span.last, last=True) if next_name else None
+    is_whole = (
+        any(token.text in ("typedef", "define") for token in tokens[:declared]) and dialect.family == "c"
     )
-    if following is not None and (cut := _start(tokens, declared + 1 + following, dialect)) > declared:
-        end = cut - (tokens[cut - 1].text == ",")
+    if len(beside) > 1 and not is_whole:
+        start = _start(tokens, declared, dialect) if first == span.line else 0
+        end = _end(tokens, declared, span.last, dialect)
+        later = [each for each in beside[beside.index(span) + 1 :] if each.line == span.last]
+        end = min([end, *_starts_of(later, tokens[:end], declared, dialect)])
+    while end > declared and tokens[end - 1].text in (",", ";"):
+        end -= 1
     return words_of(list(_unnamed(tokens[start:end], declared - start)), dialect)
 
 
@@ -44,12 +47,26 @@ def _first_line(lines: Sequence[str], span: Span, dialect: Dialect) -> int:
     return span.first
 
 
-def _declaration(tokens: list[Token], name: str, line: int, *, last: bool = False) -> int | None:
-    """None also where the name is a string, as that of a JavaScript test is."""
-    places = [
-        at for at, token in enumerate(tokens) if token.line == line and token.text in (name, '"' + name)
-    ]
-    return places[-last] if places and tokens[places[0]].kind != "literal" else None
+def _declaration(tokens: list[Token], span: Span) -> int | None:
+    """The name's first place outside parentheses, else its first. None where a string is the name."""
+    name, depth, places = span.name.rpartition(".")[2], 0, []
+    for at, token in enumerate(tokens):
+        depth += (token.text == "(") - (token.text == ")")
+        if token.line == span.line and token.text in (name, '"' + name):
+            places.append((depth > 0, at))
+    return min(places)[1] if places and tokens[places[0][1]].kind != "literal" else None
+
+
+def _starts_of(later: Sequence[Span], tokens: list[Token], declared: int, dialect: Dialect) -> Iterator[int]:
+    """Where the first of these starts that is not within the brackets of the definition at `declared`."""
+    depth, places = 0, {}
+    for at in range(declared + 1, len(tokens)):
+        depth += (tokens[at].text in OPENERS) - (tokens[at].text in CLOSERS)
+        if not depth:
+            places[tokens[at].text, tokens[at].line] = at
+    found = (places.get((span.name.rpartition(".")[2], span.line)) for span in later)
+    if (first := next(filter(None, found), None)) and (start := _start(tokens, first, dialect)) > declared:
+        yield start
 
 
 def _has_braces(dialect: Dialect) -> bool:
@@ -82,8 +99,8 @@ def _end(tokens: list[Token], declared: int, last_line: int, dialect: Dialect) -
         if tokens[at].line < last_line or (depth < 0 and not _has_braces(dialect)):
             depth = max(depth, 0)
         elif depth < 0 or (text == ";" and not depth):
-            return at - (tokens[at - 1].text == ",")
-    return len(tokens) - (tokens[-1].text == ",")
+            return at
+    return len(tokens)
 
 
 def _unnamed(tokens: list[Token], declared: int) -> Iterator[Token]:

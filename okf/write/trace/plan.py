@@ -9,9 +9,11 @@ from okf.format.body import events
 from okf.format.markdown import one_line
 
 _LINE = re.compile(
-    r"(?:\[.?\]\s*)?\[?(?P<id>(?:REQ|N?FR)(?:-[A-Z]+)*-\d+(?:\.\d+)*[a-z]?)\]?(?:\s*[:：]\s*|\.?\s+(?:[-–—]+\s+)?)(?P<text>.*)",
+    r"(?:\[.?\]\s*)?\[?(?P<id>(?:REQ|N?FR)(?:-[A-Z]+)*-\d+(?:\.\d+)*[a-z]?)\b\]?\s*"
+    r"(?P<mark>(?:\([^()]*\)\s*)?[:：]|[.)](?=\s)|[–—]|-+(?=\s))?\s*(?P<text>.*)",
     re.IGNORECASE,
 )
+_LOOSE_BULLET = re.compile(r"^([ \t]*)(?:[•◦▪–]\s?|[-*+]?(?=\[[ xX]?\][^(:]))", re.MULTILINE)
 
 
 class Planned(NamedTuple):
@@ -21,17 +23,18 @@ class Planned(NamedTuple):
 
 def requirements_in(plan: str, name: str) -> list[Planned]:
     """Each list item that starts with an id such as REQ-001, however it is ticked or emphasised."""
+    plan = _LOOSE_BULLET.sub(r"\1- ", plan)
+    lines = [(start, line) for start, item in sorted(_items(plan)) if (line := _LINE.fullmatch(item))]
+    stated = {line["id"].upper() for _, line in lines if line["mark"]}
     found: dict[str, Planned] = {}
-    for start, item in sorted(_items(plan)):
-        if line := _LINE.fullmatch(item):
-            planned = Planned(line["id"].upper(), line["text"])
-            is_stated = bool(planned.text) and item[line.end("id") : line.start("text")].strip(" ]") != ""
-            if planned.id in found and not is_stated:  # a task that only mentions it
-                continue
-            if not planned.text or found.setdefault(planned.id, planned) != planned:
-                number = plan.encode().count(b"\n", 0, start) + 1
-                fault = "is listed twice, with different texts" if planned.text else "has no text"
-                raise InputError("bad-plan", f"{name}:{number}: {planned.id} {fault}")
+    for start, line in lines:
+        planned = Planned(line["id"].upper(), line["text"])
+        if planned.id in stated and not line["mark"]:  # a task that only mentions it
+            continue
+        if not planned.text or found.setdefault(planned.id, planned) != planned:
+            number = plan.encode().count(b"\n", 0, start) + 1
+            fault = "is listed twice, with different texts" if planned.text else "has no text"
+            raise InputError("bad-plan", f"{name}:{number}: {planned.id} {fault}")
     if not found:
         raise InputError("bad-plan", f"{name} lists no requirement. Write each as `- [ ] REQ-001: text`")
     return list(found.values())
