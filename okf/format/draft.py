@@ -13,10 +13,7 @@ from okf.format.yaml_text import dump_fields
 RETIRED = "What this concept described is gone. It stays for the notes that it holds."
 
 _BOM = b"\xef\xbb\xbf"
-_CONFLICT = re.compile(
-    rb"^<{7}(?: [^\n]*)?\n(?P<ours>.*?)(?:^\|{7}(?: [^\n]*)?\n.*?)?^={7}\n(?P<theirs>.*?)^>{7}(?: [^\n]*)?\n",
-    re.MULTILINE | re.DOTALL,
-)
+_MARKER = re.compile(rb"(<{7}|\|{7}|>{7})(?: .*)?|={7}")
 
 
 class Draft(Struct, frozen=True):
@@ -113,7 +110,18 @@ def _sides(plain: bytes) -> list[bytes]:
     """The file as each side of a merge conflict has it."""
     if b"<<<<<<<" not in plain:
         return [plain]
-    return [_CONFLICT.sub(rb"\g<ours>", plain), _CONFLICT.sub(rb"\g<theirs>", plain)]
+    ours: list[bytes] = []
+    theirs: list[bytes] = []
+    sides = {b"<": [ours], b"|": [], b"=": [theirs], b">": [ours, theirs]}
+    follows = {b">": b"<", b"<": b"|=", b"|": b"=", b"=": b">"}
+    part = b">"
+    for line in plain.splitlines(keepends=True):
+        if line[:1] in follows[part] and _MARKER.fullmatch(line.rstrip(b"\n")):
+            part = line[:1]
+            continue
+        for side in sides[part]:
+            side.append(line)
+    return [b"".join(ours), b"".join(theirs)] if part == b">" else [plain]
 
 
 def _notes(plain: bytes, claim: Claim, owned: Set[str]) -> Notes:

@@ -106,14 +106,14 @@ def _root(view: View, root: Node) -> Iterator[str]:
 
 
 def _source(view: View, root: Node) -> Iterator[str]:
-    lines = view.source.lines(root.path) if view.source else None
-    if not view.source or lines is None:
+    language = language_of(root.path)  # a concept may name any file, such as `.env`, as its code
+    lines = view.source.lines(root.path) if view.source and language else None
+    if not view.source or not language or lines is None:
         return
     spans = view.source.spans([root.path]).get(root.path, ())
     own = (
         [span for span in spans if span.name == root.symbol] if root.symbol else [Span("", 1, 1, len(lines))]
     )
-    language = language_of(root.path) or ""
     for span in own:
         inner = [other for other in spans if other is not span and span.first <= other.first <= span.last]
         if span.last - span.first < MAX_WHOLE_LINES or (root.symbol and not inner):

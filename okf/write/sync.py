@@ -10,10 +10,10 @@ from okf.bundle.cache import transaction
 from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.files import apply_changes
 from okf.bundle.layout import Layout
-from okf.bundle.reconcile import Outcome, Plan, Skipped
+from okf.bundle.reconcile import Outcome, Plan, Skipped, reconcile
 from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis
-from okf.code.drafts import GENERATOR
+from okf.code.drafts import CLAIM, GENERATOR
 from okf.code.layer import Layer, generator_file, recorded_generator, refuse_newer_layer
 from okf.code.source import Source
 from okf.code.survey import Survey, survey
@@ -61,10 +61,25 @@ def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history:
 
 
 def _producers(history: bool) -> Iterator[Producer]:
+    yield _plan_former_layers
     if history:
         from okf.code.co_changes import plan_co_changes
 
         yield plan_co_changes
+
+
+def _plan_former_layers(seen: Survey) -> Plan:
+    """Take away a code layer that a change of `[code] dir` has left behind."""
+    layout, listing = seen.listing.layout, seen.listing
+    marks = {f"{top}/.generator" for top in {folder.partition("/")[0] for folder in listing.folders} if top}
+    current = layout.settings.code.dir.partition("/")[0] + "/"
+    former = {
+        m for m in marks if layout.has_code and not m.startswith(current) and (layout.root / m).is_file()
+    }
+    tops = {mark.partition("/")[0] for mark in former}
+    files = listing.paths([folder for folder in listing.folders if folder.partition("/")[0] in tops])
+    plan = reconcile(layout, CLAIM, (), set(files))
+    return plan._replace(changes=plan.changes | dict.fromkeys(former))
 
 
 def sync_catalogs(listing: Listing, folders: Collection[str] | None = None, *, write: bool = True) -> Outcome:

@@ -100,3 +100,8 @@ def test_claims_and_evidence_cost_no_hop_and_show_their_quotes(notes):
     assert [(node["id"], node["hop"]) for node in pack["nodes"]] == [("f", 0), ("c", 0), ("e", 0)]
     assert "> a wren sang" in pack["markdown"]
     assert "Wrens are mute" in pack["markdown"]
+
+
+def test_a_concept_cannot_quote_a_file_that_is_not_source(library):
+    library.write({".env": "PRIVATE=1\n", "knowledge/a.md": note("A", type="SourceFile", code=".env")})
+    assert "PRIVATE" not in library.okf("pack", "a").out

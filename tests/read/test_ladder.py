@@ -174,3 +174,9 @@ def test_only_confines_every_part_of_an_answer(library):
     assert (
         "test_" not in library.okf("pack", "test_receipt", "--only", "src/", status=2).err.partition("\n")[2]
     )
+
+
+@pytest.mark.parametrize("value", ["9" * 40, ".nan", "[" * 60 + "]" * 60, '"a\\0b"', "{1: {~: x}}"])
+def test_any_fact_of_an_edge_fits_the_index(notes, value):
+    notes.write({"a.md": f"---\ntype: Note\nlinks:\n  - {{target: b, n: {value}}}\n---\n", "b.md": note("B")})
+    assert notes.json("links", "a")["edges"] == notes.json("links", "a", "--engine", "scan")["edges"] != []

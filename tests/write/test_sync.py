@@ -253,3 +253,10 @@ def test_a_write_that_finds_no_room_is_one_line_and_loses_nothing(notes):
     assert "index.md" in error
     assert notes.markdown() == before
     notes.okf("sync")
+
+
+def test_a_new_code_dir_takes_the_old_layer_away(library):
+    library.write({"okf.toml": '[code]\ndir = "source"\n'}).okf("sync")
+    assert not (library.path / "knowledge/code").exists()
+    assert library.json("show", LATE_FEE)["id"].startswith("source/")
+    library.okf("sync", "--check")
