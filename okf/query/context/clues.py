@@ -51,10 +51,11 @@ def _places(paths: Mapping[int, str], places: Sequence[Place]) -> Iterator[Clue]
             meant = [one for one in meant if "/" not in paths[one]]
         frames += bool(meant and place.line)
         for document in meant if len(meant) <= MAX_NAMESAKES else ():
-            if place.line:
+            if place.line and not place.in_headline:
                 yield Clue(document, "frame", frames**-0.5 / len(meant), place.path, line=place.line)
             else:
-                yield Clue(document, "path", 1 / len(meant), place.path)
+                share = 1.0 if place.in_headline else BODY_SHARE
+                yield Clue(document, "path", share / len(meant), place.path, line=place.line)
 
 
 def _shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:
@@ -81,7 +82,7 @@ def _modules(paths: Mapping[int, str], mentions: Sequence[Mention]) -> Iterator[
 def _symbols(index: ChunkIndex, task: Task) -> Iterator[Clue]:
     typed = [Mention(tuple(place.symbol.split(".")), True, True) for place in task.places if place.symbol]
     for mention in (*typed, *task.mentions):
-        for at, name in list(enumerate(mention.parts))[-3:]:
+        for at, name in list(enumerate(mention.parts))[:-4:-1]:
             found = {
                 posting[0]: list(counts_by_chunk(posting[3])) for posting in index.postings(DEFINES + name)
             }
@@ -93,6 +94,8 @@ def _symbols(index: ChunkIndex, task: Task) -> Iterator[Clue]:
                 kind: Kind = "symbol" if mention.is_code else "word"
                 text = f"{owner}.{name}" if members else name
                 yield from (Clue(one, kind, share / len(meant), text, chunk) for one, chunk in meant.items())
+            if members:
+                break
 
 
 def _members(index: ChunkIndex, found: Mapping[int, list[int]], owner: str, name: str) -> dict[int, int]:

@@ -7,7 +7,7 @@ from okf.format.names import ConceptId
 from okf.query.around import enclosing
 from okf.query.context.index.documents import NOT_KNOWLEDGE
 from okf.query.context.matches import Match
-from okf.query.context.ranking import is_convincing
+from okf.query.context.ranking import confidence
 from okf.query.context.reasons import words_reason
 from okf.query.context.results import Knowledge
 from okf.query.view import View
@@ -16,16 +16,22 @@ MAX_CONCEPTS = 6
 _RETIRED = frozenset(("deprecated", "superseded", "rejected"))
 
 
+def convincing(view: View, matches: Sequence[Match]) -> list[Match]:
+    """The few concepts that match well, of those that the view has."""
+    nodes = view.graph.nodes([match.key for match in matches if confidence(match) >= 1])
+    found = [match for match in matches if match.key in nodes][:MAX_CONCEPTS]
+    return [match for match in found if match.score >= found[0].score / 2]
+
+
 def knowledge_for(view: View, code: Sequence[Node], matches: Sequence[Match]) -> list[Knowledge]:
     """What governs the code comes first, and what is retired last. `code` is in order of importance."""
     scores = {match.key: match.score for match in matches}
     found: dict[ConceptId, tuple[Node, str]] = {}
     pointing = sorted(_pointing_at(view, code), key=lambda one: -scores.get(one[0].id, 0))
-    matching = [match for match in matches if is_convincing(match) and match.score >= matches[0].score / 2]
-    nodes = view.graph.nodes([match.key for match in matching])
+    nodes = view.graph.nodes(scores)
     for node, why in (
         *((node, f"{rel} {target}") for node, rel, target in pointing if rel == "governs"),
-        *((nodes[match.key], words_reason(match)) for match in matching[:MAX_CONCEPTS] if match.key in nodes),
+        *((nodes[match.key], words_reason(match)) for match in matches),
         *((node, f"{rel.replace('_', ' ')} {target}") for node, rel, target in pointing),
     ):
         found.setdefault(node.id, (node, why))

@@ -10,7 +10,7 @@ from okf.query.context.index.store import ChunkIndex, Posting, counts_by_chunk
 from okf.query.context.index.terms import NAME, PATH
 from okf.query.context.task import Task
 
-HEADLINE_WEIGHT = 3.0
+HEADLINE_WEIGHT, PASTED_WEIGHT = 3.0, 0.5  # beside 1 for the rest of the prose
 NAME_WEIGHT = 3.0
 SATURATION = 1.2
 CHUNK_LENGTH_EFFECT = 0.6
@@ -35,7 +35,7 @@ class Lexical:
         self._terms = [
             _Term(
                 term,
-                HEADLINE_WEIGHT if term in task.headline else 1.0,
+                HEADLINE_WEIGHT if term in task.headline else 1.0 if term in task.prose else PASTED_WEIGHT,
                 index.postings(term),
                 index.postings(NAME + term),
             )
@@ -43,6 +43,7 @@ class Lexical:
         ]
         self._length = max(1, sum(document.length for document in self._documents.values()))
         self._size = max(1, sum(document.size for document in self._documents.values()))
+        self.unit = HEADLINE_WEIGHT * rarity(1, self._size)  # a word of the first line that occurs only once
         self.worth = {
             term.text: term.weight * rarity(sum(posting[2] for posting in term.body), self._size)
             for term in self._terms
@@ -97,7 +98,3 @@ class Lexical:
                 if document in best and best[document] in counts_by_chunk(by_chunk):
                     found[document][term.text] = None
         return {document: list(terms) for document, terms in found.items()}
-
-    def evidence(self, terms: Sequence[str]) -> float:
-        """What some terms are worth, where 1 is a word of the first line that occurs only once."""
-        return sum(self.worth[term] for term in terms) / (HEADLINE_WEIGHT * rarity(1, self._size))

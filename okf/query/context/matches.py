@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from heapq import nlargest
+from math import fsum
 from typing import NamedTuple
 
 from okf.query.context.clues import Clue, Kind, find_clues
@@ -15,14 +16,14 @@ from okf.query.context.task import Task
 
 SHORTLIST = 100
 MAX_SYMBOLS = 3
-WHOLE_WEIGHT, PATH_WEIGHT = 0.7, 0.2  # beside 1 for the best chunk
+WHOLE_WEIGHT, PATH_WEIGHT = 0.7, 0.3  # beside 1 for the best chunk
 CLUE_WEIGHTS: dict[Kind, float] = {
-    "path": 0.4,
-    "frame": 0.3,
-    "module": 0.3,
+    "path": 1.2,
+    "frame": 0.4,
+    "module": 0.4,
     "symbol": 0.3,
     "word": 0.1,
-    "message": 0.2,
+    "message": 0.5,
 }
 ASIDE_SHARE = 0.5  # what is left of the score of a test or an example
 
@@ -34,10 +35,10 @@ _EXAMPLE = re.compile(r"^(docs?|examples?|samples?|tutorials?|bench\w*)/|/(examp
 
 
 class Match(NamedTuple):
-    key: str
+    key: str  # a source path or a concept's id
     score: float
     coverage: float  # the share of the first line's worth that the best chunk holds
-    evidence: float  # the worth of all the task's terms that it holds, in terms that occur only once
+    evidence: float  # the worth of all the task's terms that it holds, in `Lexical.unit`s
     chunks: list[Chunk]  # the best first
     words: list[str]
     clues: list[Clue]  # the strongest of each kind
@@ -54,64 +55,84 @@ def is_test(path: str) -> bool:
 
 def standing(path: str, task: Task) -> float:
     """How far a file of this kind is likely to be the one to change."""
-    if path.startswith(CONCEPT) or (task.is_about_tests and is_test(path)):
-        return 1.0
-    return ASIDE_SHARE if is_test(path) or _EXAMPLE.search(path) else 1.0
+    is_aside = not task.is_about_tests if is_test(path) else _EXAMPLE.search(path)
+    return ASIDE_SHARE if is_aside else 1.0
 
 
 def find_matches(index: ChunkIndex, task: Task, shows: Callable[[str], bool], count: int) -> Matches:
     """At least `count` files if that many match at all. Only the paths that `shows` accepts take part."""
-    lexical, keys = Lexical(index, task), {number: one.key for number, one in index.documents.items()}
-    clues: dict[int, list[Clue]] = defaultdict(list)
-    for clue in find_clues(index, task):
-        clues[clue.document].append(clue)
-    whole, paths = lexical.whole_scores(), lexical.path_scores()
-    seen = [one for one in {*whole, *paths, *clues} if keys[one].startswith(CONCEPT) or shows(keys[one])]
-    seen.sort(key=keys.__getitem__)
-    files = [one for one in seen if not keys[one].startswith(CONCEPT)]
-    share = {one: standing(keys[one], task) for one in seen}
-    best_whole, best_path = _best(whole, share), _best(paths, share)
-    rough = {
-        one: WHOLE_WEIGHT * whole[one] / best_whole + PATH_WEIGHT * paths[one] / best_path for one in seen
-    }
-    for one in share.keys() & clues.keys():
-        rough[one] += sum(CLUE_WEIGHTS[clue.kind] * clue.strength for clue in _strongest(clues[one]))
-    shortlist = nlargest(max(count, SHORTLIST), files, key=lambda one: rough[one] * share[one])
-    shortlist += nlargest(
-        SHORTLIST, (one for one in seen if keys[one].startswith(CONCEPT)), key=rough.__getitem__
-    )
-    chunks = index.chunks(shortlist)
-    scores = lexical.chunk_scores(chunks)
-    tops = {one: max(found) for one, found in scores.items()}
-    best_chunk = _best(tops, {one: share[one] for one in shortlist})
-    terms = lexical.terms_in({one: scores[one].index(top) for one, top in tops.items()})
-    headline = sum(lexical.worth[term] for term in sorted(task.headline)) or 1.0
-    found = [
-        Match(
-            key=keys[one],
-            score=(tops[one] / best_chunk + rough[one]) * share[one],
-            coverage=sum(lexical.worth[term] for term in terms[one] if term in task.headline) / headline,
-            evidence=lexical.evidence(terms[one]),
-            chunks=_best_chunks(chunks[one], [score / best_chunk for score in scores[one]], clues[one]),
-            words=list(dict.fromkeys(task.words[term] for term in terms[one])),
-            clues=_strongest(clues[one]),
+    scorer = _Scorer(index, task)
+    found = sorted((index.documents[one].key, one) for one in scorer.candidates)
+    files = {one: standing(key, task) for key, one in found if not key.startswith(CONCEPT) and shows(key)}
+    concepts = {one: 1.0 for key, one in found if key.startswith(CONCEPT)}
+    return Matches(scorer.best_of(files, max(count, SHORTLIST)), scorer.best_of(concepts, SHORTLIST))
+
+
+class _Scorer:
+    def __init__(self, index: ChunkIndex, task: Task) -> None:
+        self._index, self._task, self._lexical = index, task, Lexical(index, task)
+        self._whole, self._paths = self._lexical.whole_scores(), self._lexical.path_scores()
+        self._clues: dict[int, list[Clue]] = defaultdict(list)
+        for clue in find_clues(index, task):
+            self._clues[clue.document].append(clue)
+        self.candidates = {*self._whole, *self._paths, *self._clues}
+
+    def best_of(self, standings: Mapping[int, float], count: int) -> list[Match]:
+        """Chunks are scored only for a shortlist. What the task says outright is not weighted down."""
+        rough = self._rough_scores(standings)
+        chunks = self._index.chunks(nlargest(count, rough, key=rough.__getitem__))
+        scores = self._lexical.chunk_scores(chunks)
+        tops = {one: max(found) for one, found in scores.items()}
+        best = self._best(tops, standings)
+        terms = self._lexical.terms_in({one: scores[one].index(top) for one, top in tops.items()})
+        found = [
+            self._match(
+                one,
+                rough[one] + standings[one] * tops[one] / best,
+                terms[one],
+                _best_chunks(chunks[one], [score / best for score in scores[one]], self._clues[one]),
+            )
+            for one in chunks
+        ]
+        return sorted(found, key=lambda match: (-match.score, match.key))
+
+    def _rough_scores(self, standings: Mapping[int, float]) -> dict[int, float]:
+        best_whole, best_path = self._best(self._whole, standings), self._best(self._paths, standings)
+        scores = {}
+        for one, share in standings.items():
+            words = WHOLE_WEIGHT * self._whole[one] / best_whole + PATH_WEIGHT * self._paths[one] / best_path
+            clues = _strongest(self._clues[one]) if one in self._clues else []
+            scores[one] = share * words + sum(
+                _worth(clue) * (1.0 if clue.kind == "path" else share) for clue in clues
+            )
+        return scores
+
+    def _best(self, scores: Mapping[int, float], standings: Mapping[int, float]) -> float:
+        """What scores are measured against. It has a floor, so that the best of a poor lot stays poor."""
+        found = (score * standings[one] for one, score in scores.items() if one in standings)
+        return max(self._lexical.unit / 2, max(found, default=0))
+
+    def _match(self, document: int, score: float, terms: list[str], chunks: list[Chunk]) -> Match:
+        worth, headline = self._lexical.worth, self._task.headline
+        return Match(
+            key=self._index.documents[document].key.removeprefix(CONCEPT),
+            score=score,
+            coverage=fsum(worth[term] for term in terms if term in headline)
+            / (fsum(worth[term] for term in headline) or 1.0),
+            evidence=fsum(worth[term] for term in terms) / self._lexical.unit,
+            chunks=chunks,
+            words=list(dict.fromkeys(self._task.words[term] for term in terms)),
+            clues=_strongest(self._clues[document]),
         )
-        for one in shortlist
-    ]
-    found.sort(key=lambda match: (-match.score, match.key))
-    return Matches(
-        [match for match in found if not match.key.startswith(CONCEPT)],
-        [match._replace(key=match.key[1:]) for match in found if match.key.startswith(CONCEPT)],
-    )
 
 
-def _best(scores: Mapping[int, float], share: Mapping[int, float]) -> float:
-    return max((scores.get(one, 0) * part for one, part in share.items()), default=0) or 1.0
+def _worth(clue: Clue) -> float:
+    return CLUE_WEIGHTS[clue.kind] * clue.strength
 
 
 def _strongest(clues: Iterable[Clue]) -> list[Clue]:
     by_kind: dict[Kind, Clue] = {}
-    for clue in sorted(clues, key=lambda clue: -CLUE_WEIGHTS[clue.kind] * clue.strength):
+    for clue in sorted(clues, key=_worth, reverse=True):
         by_kind.setdefault(clue.kind, clue)
     return list(by_kind.values())
 
@@ -119,12 +140,10 @@ def _strongest(clues: Iterable[Clue]) -> list[Clue]:
 def _best_chunks(chunks: Sequence[Chunk], scores: list[float], clues: Sequence[Clue]) -> list[Chunk]:
     """The symbols that come near the file's best, each once."""
     for clue in clues:
-        around = [
-            at for at, chunk in enumerate(chunks) if chunk.name and chunk.line <= clue.line <= chunk.last
-        ]
+        around = [at for at, one in enumerate(chunks) if one.name and one.line <= clue.line <= one.last]
         at = max(around, key=lambda at: chunks[at].line, default=clue.chunk)
         if at is not None:
-            scores[at] += 2 * CLUE_WEIGHTS[clue.kind] * clue.strength
+            scores[at] += 2 * _worth(clue)
     best: dict[str, Chunk] = {}
     floor = 0.6 * max(scores)
     for at in nlargest(4 * MAX_SYMBOLS, range(len(chunks)), key=scores.__getitem__):

@@ -28,7 +28,7 @@ _ROUNDS = 8
 
 
 class Tie(NamedTuple):
-    """An edge between code in two files."""
+    """An edge with the nodes at its ends."""
 
     edge: Edge
     source: Node
@@ -77,6 +77,20 @@ def neighbours(graph: Graph, anchors: Sequence[Match]) -> dict[str, Neighbour]:
     }
 
 
+def linked_code(graph: Graph, concepts: Sequence[Match]) -> dict[str, Neighbour]:
+    """The files that these concepts link to."""
+    ranks = {match.key: match.score / concepts[0].score for match in concepts}
+    edges = graph.edges_from(ranks)
+    nodes = graph.nodes({*ranks, *(edge.target for edge in edges)})
+    return {
+        nodes[edge.target].path: Neighbour(
+            ranks[edge.source], Tie(edge, nodes[edge.source], nodes[edge.target])
+        )
+        for edge in sorted(edges, key=lambda edge: (edge.rel == "governs", ranks[edge.source]))
+        if nodes[edge.target].code
+    }
+
+
 def _ties(graph: Graph, concepts: Collection[ConceptId], *, callers: bool) -> list[Tie]:
     edges = graph.edges_from(concepts) + graph.edges_to(concepts, derived=callers)
     inside = set(concepts)
@@ -100,12 +114,11 @@ def _by_file(ties: Sequence[Tie]) -> _Ties:
 
 
 def _page_rank(ties: _Ties, seeds: Mapping[str, float]) -> dict[str, float]:
-    """A step into a file is the less likely the more neighbours that file has."""
+    """A hub gathers rank from every side, so each file's is damped by its number of neighbours."""
     steps: dict[str, list[tuple[str, float]]] = {}
     for here, others in ties.items():
         weights = {
             there: sum({tie.edge.rel: tie.weight for tie in between}.values())
-            / len(ties[there]) ** HUB_DAMPING
             for there, between in others.items()
         }
         total = sum(weights.values())
@@ -117,7 +130,7 @@ def _page_rank(ties: _Ties, seeds: Mapping[str, float]) -> dict[str, float]:
             for there, chance in steps.get(here, ()):
                 moved[there] += rank * chance
         ranks = moved
-    return ranks
+    return {path: rank / len(ties[path]) ** HUB_DAMPING for path, rank in ranks.items() if path in ties}
 
 
 def _leading_tie(

@@ -1,10 +1,15 @@
-"""The map of a task as Markdown."""
+"""The map of a task as Markdown, within a token budget."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
+from okf.errors import RefusedError
 from okf.format.markdown import code_span, escape
 from okf.query.briefing import card_line
-from okf.query.context.results import Context, File, TestFile
+from okf.query.context.results import Context, Role, TestFile
+from okf.query.pack import count_tokens
 from okf.query.results import Provenance
 
 _ADVICE = "Name a path, a symbol or an error message, or try `okf search`."
@@ -20,15 +25,48 @@ _FRESHNESS = {
 }
 
 
-def write_page(found: Context) -> str:
-    anchors = [file for file in found.files if file.role == "anchor"]
+def fitted(whole: Context) -> Context:
+    """Entries are cut in this order: files past the anchors, tests, later anchors, knowledge."""
+    anchors = sum(file.role == "anchor" for file in whole.files)
+    first = min(anchors, 1)
+    order = ["file"] * first + ["knowledge"] * len(whole.knowledge) + ["file"] * (anchors - first)
+    order += ["test"] * len(whole.tests) + ["file"] * (len(whole.files) - anchors)
+    order += ["nearby"] * len(whole.nearby)
+
+    def cut_to(count: int) -> Context:
+        kept = order[:count]
+        found = replace(
+            whole,
+            files=whole.files[: kept.count("file")],
+            nearby=whole.nearby[: kept.count("nearby")],
+            knowledge=whole.knowledge[: kept.count("knowledge")],
+            tests=whole.tests[: kept.count("test")],
+            left_out=len(order) - len(kept),
+        )
+        markdown = _page(found)
+        return replace(found, markdown=markdown, tokens=count_tokens(markdown))
+
+    if (found := cut_to(len(order))).tokens <= whole.budget:
+        return found
+    if count := bisect_right(range(1, len(order)), whole.budget, key=lambda count: cut_to(count).tokens):
+        return cut_to(count)
+    raise RefusedError(
+        "over-budget",
+        f"the smallest map takes {min(cut_to(1).tokens, found.tokens)} tokens, and the budget is"
+        f" {whole.budget}. All of it would fit with --max-tokens {found.tokens}",
+    )
+
+
+def _page(found: Context) -> str:
+    first = "Start here" if found.match == "good" else "Nearest"
     parts = [
         _OPENINGS[found.match],
-        _section("Start here" if found.match == "good" else "Nearest", list(_files(anchors, 1))),
-        _section("Related", list(_files(found.files[len(anchors) :], len(anchors) + 1))),
+        _section(first, list(_files(found, "anchor"))),
+        _section("Other matches", list(_files(found, "match"))),
+        _section("Related through the graph", list(_files(found, "related"))),
         _section("Decisions and notes", [f"- {card_line(c)} ({escape(c.why)})" for c in found.knowledge]),
         _section("Tests to run", list(map(_test_line, found.tests))),
-        f"{found.left_out} more did not fit in {found.budget} tokens." * bool(found.left_out),
+        f"{found.left_out} more did not fit in the budget." * bool(found.left_out),
         _closing(found.provenance),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -38,8 +76,10 @@ def _section(title: str, lines: Sequence[str]) -> str:
     return "\n".join([f"## {title}", *lines]) if lines else ""
 
 
-def _files(files: Sequence[File], start: int) -> Iterator[str]:
-    for place, file in enumerate(files, start):
+def _files(found: Context, role: Role) -> Iterator[str]:
+    for place, file in enumerate((*found.files, *found.nearby), 1):
+        if file.role != role:
+            continue
         yield f"{place}. {code_span(file.path)}: {escape(file.why)}"
         if symbols := [f"{code_span(one.name)} {one.line}-{one.last}" for one in file.symbols]:
             yield " " * len(f"{place}. ") + ", ".join(symbols)

@@ -1,49 +1,59 @@
-"""Which files go on the map: the anchors, then the best of the other matches and the anchors' neighbours."""
+"""Which files go on the map: the matches in their own order, then the anchors' neighbours."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from okf.query.context.matches import Match, standing
 from okf.query.context.neighbours import Neighbour, Tie
+from okf.query.context.results import Role
 from okf.query.context.task import Task
 
 ANCHORS = 5
 WEAK_FILES = 3
-REACH_WEIGHT = 0.3  # beside 1 for the best match
-ANCHOR_FLOOR = 0.4  # shares of the best score
-FLOOR = 0.2
+REACH_WEIGHT = 0.2  # this and the floors are shares of the best score
+ANCHOR_FLOOR = 0.4
+MATCH_FLOOR = 0.25
 
 
 class Choice(NamedTuple):
     path: str
-    score: float  # 1 for the best
+    score: float  # 1 for the best match
+    role: Role
     match: Match | None
-    tie: Tie | None = None
+    tie: Tie | None
 
 
-def is_convincing(match: Match) -> bool:
-    """Whether the task names it, or it holds much of the first line, or several rare words of the task."""
-    is_named = any(clue.kind != "word" and clue.strength >= 0.25 for clue in match.clues)
-    return is_named or match.coverage >= 0.45 or match.evidence >= 1.5
+def confidence(match: Match) -> float:
+    """1 or more if the task names it, or it holds much of the first line, or several of the rare words."""
+    named = max((clue.strength for clue in match.clues if clue.kind != "word"), default=0)
+    return max(named / 0.3, match.coverage / 0.4, match.evidence / 1.2)
 
 
 def anchors_of(matches: Sequence[Match]) -> list[Match]:
     return [match for match in matches[:ANCHORS] if match.score >= ANCHOR_FLOOR * matches[0].score]
 
 
-def choose(task: Task, matches: Sequence[Match], reached: Mapping[str, Neighbour]) -> list[Choice]:
-    """Reach never reorders the anchors: it does not help to find the first file."""
-    anchors = [Choice(match.key, match.score / matches[0].score, match) for match in anchors_of(matches)]
+def choose(
+    task: Task, matches: Sequence[Match], reached: Mapping[str, Neighbour], limit: int
+) -> list[Choice]:
+    """Up to `limit` matches, then every other file that was reached.
+
+    Reach does not reorder the matches: measured on projects' histories, it gains too little there.
+    """
+    anchors, by_path = len(anchors_of(matches)), {match.key: match for match in matches}
+    shares = {match.key: match.score / matches[0].score for match in matches}
+    ties = {path: neighbour.tie for path, neighbour in reached.items()}
+    first = [
+        Choice(path, share, "anchor" if place < anchors else "match", by_path[path], ties.get(path))
+        for place, (path, share) in enumerate(list(shares.items())[:limit])
+        if share >= MATCH_FLOOR
+    ]
     others = {
-        match.key: Choice(match.key, match.score / matches[0].score, match)
-        for match in matches[len(anchors) :]
+        path: shares.get(path, 0) + REACH_WEIGHT * reached[path].rank * standing(path, task)
+        for path in reached.keys() - {choice.path for choice in first}
     }
-    for path, (rank, tie) in reached.items():
-        known = others.get(path) or Choice(path, 0.0, None)
-        others[path] = known._replace(score=known.score + REACH_WEIGHT * rank * standing(path, task), tie=tie)
-    ranked = sorted(others.values(), key=lambda choice: (-choice.score, choice.path))
-    return anchors + [
-        choice._replace(score=min(choice.score, anchors[-1].score))
-        for choice in ranked
-        if choice.score >= FLOOR
+    ceiling = first[-1].score if first else 1.0
+    return first + [
+        Choice(path, min(others[path], ceiling), "related", by_path.get(path), ties[path])
+        for path in sorted(others, key=lambda path: (-others[path], path))
     ]

@@ -8,7 +8,7 @@ MAX_WORDS = 5
 
 _CLUES = {
     "path": "the task names this path",
-    "frame": "the task points at line {line}",
+    "frame": "the task names this path",
     "module": "the task names the module {text}",
     "symbol": "defines {text}",
     "word": "defines {text}",
@@ -31,12 +31,14 @@ def words_reason(match: Match) -> str:
 
 
 def _clue_reason(clue: Clue) -> str:
-    return _CLUES[clue.kind].format(line=clue.line, text=clue.text)
+    return f"the task points at line {clue.line}" if clue.line else _CLUES[clue.kind].format(text=clue.text)
 
 
 def _tie_reason(path: str, tie: Tie) -> str:
     edge, source, target = tie
     if edge.rel == "co_changes":
         return f"often changes with {target.path if source.path == path else source.path}"
-    ends = [node.symbol or "it" if node.path == path else node.code for node in (source, target)]
-    return f"{ends[0]} {edge.rel} {ends[1]}" + " (inferred)" * (edge.basis == "inferred")
+    ends = [
+        node.symbol or "this file" if node.path == path else node.code or node.id for node in (source, target)
+    ]
+    return f"{ends[0]} {edge.rel.replace('_', ' ')} {ends[1]}" + " (inferred)" * (edge.basis == "inferred")

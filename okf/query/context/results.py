@@ -8,7 +8,7 @@ from okf.format.model import Edge
 from okf.query.results import Card, Provenance
 
 Quality = Literal["good", "weak", "none"]
-Role = Literal["anchor", "related", "match"]
+Role = Literal["anchor", "match", "related"]
 
 
 class Symbol(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Symbol(Struct, frozen=True):
 
 
 class File(Struct, frozen=True):
-    """An anchor matches the task best. `via` is the edge that led to a related file."""
+    """Anchors are the best matches. `via` is the edge that led to any other file, if one did."""
 
     path: str
     score: float
@@ -43,10 +43,14 @@ class TestFile(Struct, frozen=True):
 
 
 class Context(Struct, frozen=True):
-    """`match` says how well anything matched. `left_out` counts the entries that the budget cut."""
+    """`match` says how well anything matched, and `left_out` counts the entries that the budget cut.
+
+    `nearby` has the best related files for which the limit left no room in `files`.
+    """
 
     match: Quality
     files: list[File]
+    nearby: list[File]
     knowledge: list[Knowledge]
     tests: list[TestFile]
     left_out: int

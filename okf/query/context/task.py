@@ -1,12 +1,13 @@
 """What a task says: its words, and the paths, frames, names and messages in it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from okf.code.languages import language_of
 from okf.errors import InputError
 from okf.format.names import composed
-from okf.query.context.index.terms import WORD, phrases_of, spellings, terms_of
+from okf.query.context.index.terms import WORD, count_terms, phrases_of, spellings, terms_of
 
 MAX_TASK_CHARACTERS = 1_000_000
 MAX_TERMS = 500  # of each kind; a task says what it is about before it pastes its logs
@@ -15,6 +16,9 @@ _HEADLINE_LENGTH = 300
 _PATH = re.compile(r"""([\w@.+/-]+)(?:", line (\d{1,7})|(?::|#L|:line )(\d{1,7})|::([\w.]+))?""")
 _DOTTED = re.compile(r"\w+(?:(?:\.|::|#)\w+)*")
 _LOOKS_LIKE_CODE = re.compile(r"[._]|.[A-Z]")
+_PASTED = re.compile(
+    r'\t|    | *(?:>>>|\.\.\.|\$ |In \[|Out\[|File "|at \S+[ (]|import |from \S+ import|[\w.]+ ?= ?\S)'
+)
 _ABOUT_TESTS = re.compile(
     r"\b(?:flaky|(?:add|write|fix|update|missing|more|failing|unit|integration)(?: \w+){0,2}"
     r" (?:tests?|specs?)|tests? (?:for|of|coverage))\b|^tests?\b[:(]",
@@ -28,6 +32,7 @@ class Place(NamedTuple):
     path: str
     line: int
     symbol: str
+    in_headline: bool
 
 
 class Mention(NamedTuple):
@@ -41,6 +46,7 @@ class Mention(NamedTuple):
 class Task(NamedTuple):
     words: dict[str, str]  # each term, as it is first spelt
     headline: frozenset[str]  # the terms of the first line
+    prose: frozenset[str]  # the terms outside pasted code and logs
     phrases: list[str]
     places: list[Place]  # the innermost frame of a traceback comes first
     mentions: list[Mention]
@@ -63,19 +69,32 @@ def read_task(text: str) -> Task:
             words |= {term: part for term, part in spellings(word).items() if term not in words}
     return Task(
         words=words,
-        headline=frozenset(
-            term for word in WORD.findall(headline) for term in terms_of(word) if term in words
-        ),
+        headline=frozenset(count_terms(headline).keys() & words.keys()),
+        prose=frozenset(count_terms("\n".join(_prose(lines)))),
         phrases=list(dict.fromkeys(phrase for line in lines for phrase in phrases_of(line)))[: 4 * MAX_TERMS],
-        places=_places(text)[:MAX_TERMS],
+        places=_places(text, len(headline))[:MAX_TERMS],
         mentions=_mentions(text, len(headline))[:MAX_TERMS],
         is_about_tests=bool(_ABOUT_TESTS.search(headline)),
     )
 
 
-def _places(text: str) -> list[Place]:
+def _prose(lines: list[str]) -> Iterator[str]:
+    is_fenced = False
+    for line in lines:
+        if line.lstrip().startswith(("```", "~~~")):
+            is_fenced = not is_fenced
+        elif not is_fenced and not _PASTED.match(line):
+            yield line
+
+
+def _places(text: str, headline_length: int) -> list[Place]:
     places = [
-        Place(path, int(found[2] or found[3] or 0), (found[4] or "").rstrip("."))
+        Place(
+            path,
+            int(found[2] or found[3] or 0),
+            (found[4] or "").rstrip("."),
+            found.start() < headline_length,
+        )
         for found in _PATH.finditer(text.replace("\\", "/"))
         if language_of(path := found[1].rstrip("."))
     ]

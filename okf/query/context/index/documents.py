@@ -32,9 +32,9 @@ class _Job(NamedTuple):
 def current_stamps(survey: Survey) -> dict[str, Stamp]:
     listing = survey.listing
     stamps = {path: stamp for path, stamp in survey.tree().stamps.items() if language_of(path)}
-    generated = listing.layout.settings.code.dir + "/" if listing.layout.has_code else "/"
+    generated = listing.layout.settings.code.dir + "/"
     for folder in listing.folders:
-        if not f"{folder}/".startswith(generated):
+        if not (listing.layout.has_code and f"{folder}/".startswith(generated)):
             stamps |= {CONCEPT + path[:-3]: stamp for path, stamp in listing.stamps(folder).items()}
     return stamps
 
