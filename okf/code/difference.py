@@ -1,6 +1,5 @@
 """How the code differs from a commit: the symbols that were edited, and the uses that lost their target."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
 from okf.code.analysis import Analysis
-from okf.code.edits import Edit, Part, Parts, Place, edits_between, parts_of, runs_differently
+from okf.code.edits import Edit, Part, Parts, Place, edits_between, parts_of, reassigned, runs_differently
 from okf.code.facts import Dependency, Facts
 from okf.code.languages import is_manifest, language_of, reader_of
 from okf.code.parsing import facts_of
@@ -21,7 +20,7 @@ from okf.format.names import dotted
 
 
 class Use(NamedTuple):
-    """An edge that the commit had and the source no longer gives. It `dangles` if nothing took its place."""
+    """A dependency on the change that the source has no edge for. It `dangles` if it names what is gone."""
 
     user: Place
     rel: str
@@ -55,7 +54,16 @@ def difference(now: Analysis, tree: SourceTree, files: Sequence[ChangedFile]) ->
         codes = {place.code for place in gone}
         drafts = [d for d in drafts_in(then, {place.path for place in gone}) if d.fields.get("code") in codes]
         lost = list(_Losses(edits, before, after).between(then, now))
-    return Difference(edits, read, imported, lost, drafts)
+    return Difference(edits, read, imported, [*lost, *_readers(imported, before, after)], drafts)
+
+
+def _readers(paths: Iterable[str], before: Parts, after: Parts) -> Iterator[Use]:
+    """The symbols that spell a variable which their file now assigns otherwise."""
+    files = [file for file in map(Place, paths) if file in before and file in after]
+    variables = {file.path: reassigned(before[file], after[file]) for file in files}
+    for place, part in after.items():
+        if place.name and (names := variables.get(place.path)) and part.spells(names):
+            yield Use(place, "references", Place(place.path), "inferred", dangles=False)
 
 
 def _was_read(layout: Layout, file: ChangedFile) -> bool:
@@ -134,5 +142,4 @@ class _Losses:
 
     def _spells(self, user: Place, used: Place) -> bool:
         name = used.last_name or dotted(used.path).rpartition(".")[2]
-        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        return user in self._after and any(map(word.search, self._after[user].lines))
+        return user in self._after and self._after[user].spells({name})

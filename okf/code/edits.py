@@ -1,7 +1,7 @@
 """Which symbols differ between two versions of some source files."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Literal, NamedTuple
 
 from okf.code.facts import Facts
@@ -11,10 +11,9 @@ Kind = Literal["added", "changed", "deleted", "renamed"]
 
 _HASH_COMMENT = re.compile(r"#")
 _SLASH_COMMENT = re.compile(r"//|/\*|\*(/|\s|$)")
-# An import, or a line of one that runs over several: names and strings, with no call and no assignment.
-_IMPORT = re.compile(
-    r"(import|from|(pub(\(\w+\))? )?(use|mod)|using|require\w*|package|# *include)\b|.*\brequire\(|[^=(]*\(?$"
-)
+_IMPORT = re.compile(r"(import|from|(pub(\(\w+\))? )?(use|mod)|using|require\w*|package|# *include)\b")
+_ACTS = re.compile(r"[=(]")
+_BINDING = re.compile(r"\s*(?:[\w$]+ +){0,4}([\w$]+) *(?:[:\[.][^=]*)?[-+|]?=(?!=|.*,$)")
 _WORD = re.compile(r"[\w$]+")
 _SIMILAR = 0.6  # the share of its lines that a symbol or file keeps, if it counts as renamed
 _COMMON = 50  # a line that more symbols than this have says nothing about where one went
@@ -46,6 +45,9 @@ class Part(NamedTuple):
 
     doc: str
     lines: tuple[str, ...]
+
+    def spells(self, names: Set[str]) -> bool:
+        return any(not names.isdisjoint(_WORD.findall(line)) for line in self.lines)
 
 
 Parts = Mapping[Place, Part]
@@ -82,11 +84,26 @@ def runs_differently(before: Part, after: Part) -> bool:
     return _statements(before) != _statements(after)
 
 
-def _statements(file: Part) -> list[str]:
+def reassigned(before: Part, after: Part) -> set[str]:
+    """The variables that a file's changed statements assign. They are not symbols, so have no edges."""
+    changed = set(_statements(before)) ^ set(_statements(after))
+    return {found[1] for lines in changed for line in lines if (found := _BINDING.match(line))}
+
+
+def _statements(file: Part) -> list[tuple[str, ...]]:
+    """The top-level statements that call or assign, told apart by their indentation."""
     doc = {line.strip() for line in file.doc.split("\n")}
-    return [
-        line for line in file.lines if not _IMPORT.match(line.lstrip()) and line.strip(" \t\"'") not in doc
-    ]
+    blocks: list[list[str]] = []
+    for line in file.lines:
+        if line.strip(" \t\"'") not in doc:
+            if not blocks or line[0] not in " \t)]}":
+                blocks.append([])
+            blocks[-1].append(line)
+    return [tuple(lines) for lines in blocks if not _IMPORT.match(lines[0]) and any(map(_acts, lines))]
+
+
+def _acts(line: str) -> bool:
+    return bool(_ACTS.search(line)) and not _IMPORT.match(line.lstrip()) and "require(" not in line
 
 
 def edits_between(before: Parts, after: Parts, moved: Mapping[str, str]) -> list[Edit]:

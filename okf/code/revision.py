@@ -34,7 +34,7 @@ def changed_files(layout: Layout, commit: str) -> list[ChangedFile]:
     A file that moved is listed twice: as gone from its old path, and at its new one.
     """
     layer = "/".join(filter(None, (layout.prefix, layout.settings.code.dir)))
-    paths = ("--", ".", f":(exclude,literal){layer}")
+    paths = ("--", ".", *[f":(exclude,literal){layer}"] * layout.has_code)
     raw = ("--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--ignore-submodules=dirty")
     fields = iter(_fields(layout, "diff", *raw, commit, *paths))
     files = {}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct, structs
 
+from okf.code.co_changes import FOLDER as CO_CHANGES
 from okf.code.drafts import CLAIM
 from okf.code.revision import ChangedFile, changed_files, read_blobs, starting_point
 from okf.format.draft import render
@@ -138,7 +139,12 @@ def _concept_entries(view: BundleView, concepts: Mapping[ConceptId, ChangedFile]
     left = set(moved.values())
     for concept, file in concepts.items():
         node = nodes.get(concept)
-        if not node or concept in left or node.type in (*BYSTANDERS, "Catalog"):
+        if (
+            not node
+            or concept in left
+            or node.type in (*BYSTANDERS, "Catalog")
+            or concept.startswith(f"{CO_CHANGES}/")
+        ):
             continue
         if old := nodes.get(moved.get(concept, "")):
             yield _Entry("renamed", node, old)

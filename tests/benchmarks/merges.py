@@ -107,6 +107,9 @@ def main() -> int:
         git(args.repository, "clone", "--quiet", "--shared", "--no-checkout", ".", str(clone))
         git(clone, "config", "user.name", "replay")
         git(clone, "config", "user.email", "replay@example.com")
+        # Git would take merge drivers from whichever tree was checked out last.
+        (clone / ".git/info").mkdir(exist_ok=True)
+        (clone / ".git/info/attributes").write_text("* !merge\n")
         for real in islice(merges_to_replay(clone, start, passed_over), args.merges):
             merged, is_fresh = replay(clone, real)
             replayed, clean, fresh = replayed + 1, clean + (not merged.conflicts), fresh + is_fresh

@@ -123,6 +123,13 @@ def test_a_top_level_statement_affects_importers_but_not_the_symbols_of_its_file
     assert refs(library.json("impact", "--diff")["affected"]) == [DESK]
 
 
+def test_a_changed_variable_affects_the_symbols_of_its_file_that_spell_it(tmp_path):
+    source = "rate = 5\ntable = {\n    'a': 1,\n}\ndef f(): return rate\ndef g(): return table\n"
+    repo = repository(tmp_path, {"a.py": source}).replace("a.py", "'a': 1", "'a': 2")
+    [hit] = repo.json("impact", "--diff")["affected"]
+    assert (hit["code"], hit["basis"]) == ("a.py::g", "inferred")
+
+
 def test_a_deleted_file_affects_its_importers(library, diff):
     library.write({"plain.py": "import library.desk\n"}).commit().write({DESK: None})
     reply = diff()

@@ -1,9 +1,7 @@
 import pytest
 
-from okf.bundle.layout import layout_at
-from okf.code.co_changes import PER_FILE, plan_co_changes
+from okf.code.co_changes import PER_FILE
 from okf.code.history import BULK
-from okf.write.sync import sync
 from tests.folders import FINES, LATE_FEE, RECEIPT, Folder, note, refs, repository
 
 
@@ -22,7 +20,7 @@ def edit(repo, *paths, times=1):
 
 
 def sync_history(repo):
-    return sync(layout_at(repo.path), producers=[plan_co_changes])
+    return repo.json("sync", "--history")
 
 
 def pairs(repo):
@@ -55,7 +53,8 @@ def test_a_pair_needs_three_commits_that_are_not_sweeps(repo):
     assert pairs(repo) == {}
     assert pairs(edit(repo, "a.py", "b.py")) == {("a.py", "b.py"): 3}
     repo.okf("validate", "--strict")
-    assert not sync_history(repo.commit()).paths
+    assert repo.json("impact", "--diff")["roots"] == []
+    assert not sync_history(repo.commit())["paths"]
 
 
 def test_history_follows_a_rename_and_does_not_credit_the_file_that_took_the_name(repo):
@@ -86,6 +85,7 @@ def test_plain_sync_leaves_pairs_alone_and_history_drops_those_of_a_deleted_file
     before = repo.markdown("knowledge/co-changes")
     repo.write({"b.py": None}).okf("sync")
     assert repo.markdown("knowledge/co-changes") == before != {}
+    repo.okf("validate", "--strict")
     assert pairs(repo) == {} == repo.markdown("knowledge/co-changes")
 
 
@@ -94,5 +94,5 @@ def test_a_shallow_clone_keeps_its_pairs_and_says_why(repo, tmp_path):
     repo.commit().git("clone", "-q", "--depth=1", repo.path.as_uri(), tmp_path / "shallow")
     clone = Folder(tmp_path / "shallow")
     report = sync_history(clone)
-    assert not report.paths and "shallow" in report.files.skipped[0].reason
+    assert not report["paths"] and "shallow" in report["files"]["skipped"][0]["reason"]
     assert clone.json("history", "a.py")["shallow"]
