@@ -143,7 +143,8 @@ def read_truth(documents, facts, lines, types):
     for path, occurrences in documents.items():
         owner, explained = owners(facts[path].spans), set()
         for at in occurrences:
-            if at.defines or at.symbol in meanings or at.symbol not in variables:
+            outside = at.symbol not in variables and not at.symbol.startswith("local ")
+            if at.defines or at.symbol in meanings or outside:
                 explained.add((at.line, at.end))
             if not at.defines and at.symbol in meanings and at.line in owner:
                 callees = meanings[at.symbol] or {("no symbol", at.symbol)}

@@ -149,6 +149,11 @@ def test_c_calls_reach_the_definition_and_never_another_files_static_function():
     assert targets(C, "src/tax.c::add_tax", "references") == {"include/tax.h::RATE"}
 
 
+def test_constants_declared_together_show_no_values():
+    found = outline({"a.c": "const int low = 1234, high = 1234;"}, "a.c")
+    assert [signature for _, _, signature, _ in found] == ["const int low", "const int high"]
+
+
 def test_an_include_is_resolved_only_beside_its_file():
     assert {edge: basis for edge, basis in edges(C).items() if edge[1] == "imports"} == {
         ("src/main.c", "imports", "include/tax.h"): "resolved",

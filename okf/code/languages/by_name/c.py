@@ -128,24 +128,22 @@ def _block(node: Node, path: str) -> Iterator[Statement]:
 
 
 def _declaration(node: Node, path: str) -> Iterator[Statement]:
-    for declarator in node.children_by_field_name("declarator"):
+    declarators, holder = node.children_by_field_name("declarator"), _whole(node).parent
+    around = holder.type if holder else ""
+    local = not around.endswith(("_list", "_unit")) and "preproc" not in around
+    start = "" if local or not declarators else syntax.header(node, declarators[0])
+    constant = not {"const", "constexpr"}.isdisjoint(start.split())
+    for declarator in declarators:
         name, is_function = _declared(declarator)
-        value = declarator.child_by_field_name("value")
-        holder = _whole(node).parent
-        local = (
-            holder is not None
-            and not holder.type.endswith(("_list", "_unit"))
-            and "preproc" not in holder.type
-        )
+        value = declarator.child_by_field_name("value") or node.child_by_field_name("default_value")
         if not name:
             continue
         if is_function and not local:
-            shared = not path.endswith(_SOURCES) or (holder and holder.type == "field_declaration_list")
+            shared = not path.endswith(_SOURCES) or around == "field_declaration_list"
             yield _function(node, name, path, prototype=True) if shared else Define((), None, name)
-        elif not local and _is_constant(node, value):
-            signature = syntax.header(node, declarator) + " " + text(name)
-            private = path.endswith(_SOURCES) and "static" in signature.split()
-            only = len(node.children_by_field_name("declarator")) == 1
+        elif constant and value:
+            private = path.endswith(_SOURCES) and "static" in start.split()
+            signature, only = f"{start} {text(name)}", len(declarators) == 1
             yield Define(
                 _names(name), "Constant", name, signature, _type(node), private=private, encloses=only
             )
@@ -154,13 +152,6 @@ def _declaration(node: Node, path: str) -> Iterator[Statement]:
             yield say.Variable(name, [value] if automatic else _type(node))
             if is_function or (value and value.type == "argument_list"):
                 yield say.Use("calls", _type(node))
-
-
-def _is_constant(node: Node, value: Node | None) -> bool:
-    qualified = any(
-        child.text in (b"const", b"constexpr") for child in node.children if child.type == "type_qualifier"
-    )
-    return qualified and (value or node.child_by_field_name("default_value")) is not None
 
 
 def _parameter(node: Node, path: str) -> Iterator[Statement]:

@@ -34,7 +34,7 @@ def signature(name: str, kind: SymbolType, holder: Node, value: Node) -> str:
 def _declared(name: str, holder: Node) -> str:
     annotation = syntax.signature([holder.child_by_field_name("type")])
     if holder.type == "variable_declarator" and holder.parent:
-        return f"{holder.parent.children[0].type} {name}{annotation}"
+        return f"{text(holder.parent.child(0))} {name}{annotation}"
     return name + annotation
 
 

@@ -32,6 +32,7 @@ class Translator(Table):
         super().__init__()
         self.walk = walk
         self._done: dict[int, int] = {}
+        self._positions: dict[int, int] = {}
         self._depth = 0
 
     def term(self, node: Node | None, scope: Scope) -> int:
@@ -99,7 +100,7 @@ class Translator(Table):
     def _declared_for(self, node: Node, parent: Node, scope: Scope) -> int:
         if parent.type == "arguments":
             call = self.later((parent.id, "expects"), lambda: self._call_for_context(parent, scope))
-            return self.add(terms.Expected(call, parts(parent).index(node)))
+            return self.add(terms.Expected(call, self._position(node, parent)))
         if parent.type in ("as_expression", "satisfies_expression"):
             return self.add(terms.Instance(self.term(parts(parent)[-1], scope)))
         if parent.type in ("return_statement", "arrow_function"):
@@ -110,6 +111,11 @@ class Translator(Table):
         if parent.type == "assignment_expression" and node.type in nodes.FUNCTION_VALUES:
             return self.term(parent.children[0], scope)
         return self.term(parent.child_by_field_name("type"), scope)
+
+    def _position(self, argument: Node, arguments: Node) -> int:
+        if argument.id not in self._positions:
+            self._positions.update((part.id, position) for position, part in enumerate(parts(arguments)))
+        return self._positions[argument.id]
 
     def _property_for(self, value: Node, scope: Scope) -> int:
         attribute = value.parent
