@@ -11,6 +11,7 @@ from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.files import apply_changes
 from okf.bundle.layout import Layout
 from okf.bundle.reconcile import Outcome, Plan, Skipped, reconcile
+from okf.bundle.settled_catalogs import plan_all_catalogs
 from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis
 from okf.code.drafts import CLAIM, GENERATOR
@@ -85,7 +86,12 @@ def _plan_former_layers(seen: Survey) -> Plan:
 def sync_catalogs(listing: Listing, folders: Collection[str] | None = None, *, write: bool = True) -> Outcome:
     """Regenerate all catalogs, or those of `folders` and above. A writer holds the write lock."""
     with closing(Ladder(listing)) as ladder:
-        plan = plan_catalogs(listing, FileGraph(listing.layout, ladder).records, folders)
+        records = FileGraph(listing.layout, ladder).records
+        plan = (
+            plan_all_catalogs(listing, records)
+            if folders is None
+            else plan_catalogs(listing, records, folders)
+        )
     return carry_out(listing, plan, write=write)
 
 
