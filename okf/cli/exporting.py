@@ -2,13 +2,21 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.export.dot import to_dot
+from okf.export.graphml import to_graphml
 from okf.export.mermaid import to_mermaid
 from okf.query.lookup import Subgraph, subgraph
 from okf.query.results import to_json
 
-_WRITERS = {"json": lambda graph: json.dumps(to_json(graph), ensure_ascii=False), "mermaid": to_mermaid}
+_WRITERS: dict[str, Callable[[Subgraph], str]] = {
+    "json": lambda graph: json.dumps(to_json(graph), ensure_ascii=False),
+    "mermaid": to_mermaid,
+    "dot": to_dot,
+    "graphml": to_graphml,
+}
 
 
 def _flags(parser: ArgumentParser) -> None:

@@ -1,0 +1,1 @@
+"""Fact extraction and HTML rendering."""

@@ -1,0 +1,48 @@
+// The chosen bundle's facts. A concept is its number; okf/playground/facts.py describes the rows.
+
+const bundleNames = JSON.parse(byId("names").textContent);
+const chosenBundle = () => (Object.hasOwn(bundleNames, address.bundle) ? parseInt(address.bundle) || 0 : 0);
+const bundleNumber = chosenBundle();
+const facts = JSON.parse(document.querySelectorAll("script.facts")[bundleNumber].textContent);
+const { kinds, places, rows: conceptRows } = facts.concepts;
+const { defaults } = facts.about;
+const allConcepts = Array.from(conceptRows.keys());
+
+const kindOf = (concept) => kinds[conceptRows[concept][0]];
+const typeOf = (concept) => kindOf(concept).type;
+const folderOf = (concept) => places[conceptRows[concept][1]];
+const titleOf = (concept) => conceptRows[concept][2];
+const descriptionOf = (concept) => conceptRows[concept][3] ?? "";
+const isCode = (concept) => conceptRows[concept][5] != null;
+const isCatalog = (concept) => typeOf(concept) === "Catalog";
+const pathOf = (concept) => (isCode(concept) ? places[conceptRows[concept][5]] : "");
+const symbolOf = (concept) => (isCode(concept) ? (conceptRows[concept][6] ?? titleOf(concept)) : "");
+
+function idOf(concept) {
+  const name = conceptRows[concept][4] ?? titleOf(concept);
+  return folderOf(concept) ? `${folderOf(concept)}/${name}` : name;
+}
+
+/** What to type to name a concept. */
+function refOf(concept) {
+  return symbolOf(concept) ? `${pathOf(concept)}::${symbolOf(concept)}` : pathOf(concept) || idOf(concept);
+}
+
+/** The concept with this id, path or code reference, or the only one with this title. Else null. */
+function findConcept(text) {
+  const id = text.replace(/^\//, "");
+  for (const [wanted, nameOf] of [[id, idOf], [id.replace(/\.md$/, ""), idOf], [text, refOf], [text, titleOf]]) {
+    const found = allConcepts.filter((concept) => nameOf(concept) === wanted);
+    if (found.length === 1) return found[0];
+  }
+  return null;
+}
+
+function best(concepts, worth) {
+  let [found, most] = [null, -Infinity];
+  for (const concept of concepts) {
+    const score = worth(concept);
+    if (score > most) [found, most] = [concept, score];
+  }
+  return found;
+}
