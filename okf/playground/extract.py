@@ -61,8 +61,7 @@ def extract(
 
     Without `live`, nothing outside the bundle is read, so an edit that changes no concept changes no fact.
     """
-    unread = Provenance(None, INDEX_VERSION, "none", "fresh")
-    view = bundle if live else View(bundle.graph, bundle.ontology, lambda: unread)
+    view = bundle if live else _without_source(bundle)
     everything = view.graph.all_nodes()
     nodes = [node for node in everything if not (node.type == "Edge" and node.generated_by == CODE_PRODUCER)]
     edges = view.graph.all_edges()
@@ -83,6 +82,12 @@ def extract(
         vocabulary=vocabulary_of(view, bundle.layout.settings, by_id, edges),
         traces=list(traces_of(bundle, numbers, live=live)),
     )
+
+
+def _without_source(bundle: BundleView) -> View:
+    view = View(bundle.graph, bundle.ontology, lambda: Provenance(None, INDEX_VERSION, "none", "fresh"))
+    view.layout = bundle.layout
+    return view
 
 
 def _notices(bundle: BundleView, view: View, restated: int, source: bool) -> Iterator[str]:

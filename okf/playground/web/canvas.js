@@ -21,7 +21,8 @@ function fitted(text, font) {
 }
 
 function drawScene({ boxes, arrows }) {
-  const layout = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 9, edgesep: 6, ranksep: 48 });
+  const ranksep = arrows.some((arrow) => arrow.label) ? 90 : 64;
+  const layout = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 9, edgesep: 6, ranksep });
   const joined = new Set(arrows.flatMap((arrow) => [arrow.from, arrow.to]));
   const placed = boxes.map((box, at) => {
     const [title, subtitle] = [fitted(box.title, "600 13px"), fitted(box.subtitle, "11px")];
@@ -37,12 +38,21 @@ function drawScene({ boxes, arrows }) {
     return route;
   });
   if (arrows.length) dagre.layout(layout);
+  const columns = evenOut(placed.filter((spot) => joined.has(spot.box.key)));
   const size = shelve(placed.filter((spot) => !joined.has(spot.box.key)), layout.graph());
   extent = { ...size, focus: placed.find((spot) => spot.box.isRoot) ?? placed[0] ?? { x: 0, y: 0 } };
-  const drawn = routes.map((route) => arrowElement(route, spotOf.get(route.arrow.from), spotOf.get(route.arrow.to)));
+  const drawn = routes.map((route) => arrowElement(route, spotOf.get(route.arrow.from), spotOf.get(route.arrow.to), columns));
   const light = (key) => routes.forEach(({ arrow }, at) => drawn[at].classList.toggle("lit", [arrow.from, arrow.to].includes(key)));
   fill(byId("scene"), drawn, placed.map((spot) => boxElement(spot, light)));
   fit(READABLE);
+}
+
+/** Make the boxes of a column as wide as its widest. Gives each column's width by its middle. */
+function evenOut(spots) {
+  const columns = new Map();
+  for (const { x, width } of spots) columns.set(x, Math.max(width, columns.get(x) ?? 0));
+  for (const spot of spots) spot.width = columns.get(spot.x);
+  return columns;
 }
 
 /** Put the boxes that no arrow joins in rows under the rest. Gives the size of it all. */
@@ -80,10 +90,15 @@ function boxElement(spot, light) {
   );
 }
 
-/** From the side of one box to the side of the other, through the bends that the layout chose. */
-function arrowElement({ arrow, points, text, x, y }, from, to) {
+/** From the side of one box to the side of the other. It runs level under its label and through each column. */
+function arrowElement({ arrow, points, text, width, x, y }, from, to, columns) {
   const way = Math.sign(to.x - from.x);
-  const stops = [{ x: from.x + (way * from.width) / 2, y: from.y }, ...points.slice(1, -1), { x: to.x - (way * (to.width + 2)) / 2, y: to.y }];
+  const sides = (point, across) => [-1, 1].map((side) => ({ x: point.x + (side * way * across) / 2, y: point.y }));
+  const bends = points.slice(1, -1).flatMap((point) => {
+    const across = text && point.x === x ? width : columns.get(point.x);
+    return across ? sides(point, across) : [];
+  });
+  const stops = [sides(from, from.width)[1], ...bends, sides(to, to.width + 2)[0]];
   const curves = stops.slice(1).map((stop, at) => {
     const middle = (stops[at].x + stop.x) / 2;
     return `C${middle} ${stops[at].y} ${middle} ${stop.y} ${stop.x} ${stop.y}`;

@@ -1,6 +1,7 @@
 // How a concept and a command look on every page.
 
 const GROUP_NAMES = { code: "Code", test: "Tests", system: "Systems", knowledge: "Knowledge" };
+const USUAL_STATUSES = ["accepted", "active", "completed", "stable"];
 // Each group has a shape as well as a colour.
 const SHAPES = {
   code: "M-4.5-4.5h9v9h-9z",
@@ -21,14 +22,25 @@ function conceptLink(concept, page = "") {
   return el(inFontOf(concept, "a.name"), { href, title: refOf(concept) }, titleOf(concept));
 }
 
-function marksOf(concept) {
+/** Trust, staleness and status. In a list, trust is only its ticks, and a usual status goes unsaid. */
+function marksOf(concept, { inFull = false } = {}) {
   const { trust, stale, status } = kindOf(concept);
-  return [trust !== "unverified" && tag(`✓ ${trust}`, "good"), stale && tag("! stale", "bad"), status && tag(status)];
+  const ticks = { "machine-confirmed": "✓", "human-reviewed": "✓✓" }[trust];
+  const brief = { role: "img", "aria-label": trust, title: trust };
+  return [
+    ticks && (inFull ? tag(`${ticks} ${trust}`, "good") : el("span.tag.good", brief, ticks)),
+    stale && tag("! stale", "bad"),
+    status && (inFull || !USUAL_STATUSES.includes(status)) && tag(status),
+  ];
 }
+
+/** A description, in which backticks mark code. */
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", null, part) : part));
 
 /** A concept on a line or two. `lead` goes before its name and `extra` at the far end. */
 function card(concept, { lead, extra, page, name = conceptLink(concept, page), brief = false } = {}) {
   const place = symbolOf(concept) ? pathOf(concept) : "";
+  const description = descriptionOf(concept);
   return el(
     "div.card",
     { "data-id": idOf(concept) },
@@ -37,7 +49,7 @@ function card(concept, { lead, extra, page, name = conceptLink(concept, page), b
       "div.what",
       null,
       el("div.line", null, lead, name, el("span.type", null, typeOf(concept)), marksOf(concept)),
-      !brief && el("div.about", null, [place, descriptionOf(concept)].filter(Boolean).join(" · ")),
+      !brief && el("div.about", null, place, place && description && " · ", withCode(description)),
     ),
     extra && el("div.extra", null, extra),
   );
@@ -50,10 +62,10 @@ function headline(concept, level = "h1") {
   return el(
     "div.headline",
     { "data-id": idOf(concept) },
-    el("div.line", null, glyph(shapeOf(concept)), el("span.type", null, typeOf(concept)), marksOf(concept)),
+    el("div.line", null, glyph(shapeOf(concept)), el("span.type", null, typeOf(concept)), marksOf(concept, { inFull: true })),
     el(inFontOf(concept, level), null, titleOf(concept)),
     el("p.ref.mono", null, refOf(concept)),
-    descriptionOf(concept) && el("p.description", null, descriptionOf(concept)),
+    descriptionOf(concept) && el("p.description", null, withCode(descriptionOf(concept))),
     el("p.ways", null, ways.map(way)),
   );
 }

@@ -31,7 +31,7 @@ class Reach {
     this.inner = contentsOf(this.frontier);
     for (const reached of this.frontier) {
       this.seen.add(reached.concept);
-      if (!isCatalog(reached.concept)) this.hits.push(reached);
+      this.hits.push(reached);
     }
     return this.frontier.length > 0;
   }
@@ -96,7 +96,7 @@ class Reach {
           concept,
           depth: this.depth + 1,
           via: edge,
-          parent: came.via !== null && isCatalog(came.concept) ? came.parent : came.concept,
+          parent: came.concept,
           inferred: outlet.inferred || isGuess(edge),
           byKnowledge: came.byKnowledge && groupOf(concept) === "knowledge",
           whole: relOf(edge) === "imports" || (targetOf(edge) === concept && !isCode(outlet.concept)),

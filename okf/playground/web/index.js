@@ -44,7 +44,7 @@ function summary() {
     stat(allConcepts.length, "concepts"),
     stat(sum(Object.values(facts.health.bases)), "edges"),
     stat(allConcepts.filter(isCode).length, "files and symbols"),
-    stat(written.length, "of knowledge and systems"),
+    stat(written.length, "knowledge and systems"),
     stat(staleConcepts.length, "stale"),
     stat(facts.health.orphans.length, "orphans"),
   );

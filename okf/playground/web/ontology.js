@@ -52,7 +52,7 @@ function familyFacts({ name, owners, captures, skill, skill_description }) {
     "dl.box.facts",
     null,
     fact("Owner", owners.length ? owners.map(code) : "No actor is named for it under [actors] in okf.toml."),
-    fact("Captured by", commands.length ? commands.map(code) : "Nothing: it is written with okf new."),
+    fact("Captured by", commands.length ? commands.map(code) : "No capture of its own. Write it with okf new."),
     fact("Skill", skill ? [code(skill), el("p.hint", null, skill_description)] : "None of its own."),
   );
 }
@@ -60,16 +60,21 @@ function familyFacts({ name, owners, captures, skill, skill_description }) {
 function typesBox(family, byType, chosen, onlyUsed) {
   const count = ([name]) => byType.get(name)?.length ?? 0;
   const types = family.types.filter((type) => count(type) || !onlyUsed).sort((one, other) => count(other) - count(one));
-  const row = (type) => {
+  const tile = (type) => {
     const [name, tier, catalog, group] = type;
     const href = hrefFor({ family: family.name, type: name, ref: null });
-    const link = el("span.key", null, glyph(group), el("a.name", { href, "data-key": `type ${name}` }, name));
-    const used = count(type) ? el("a", { href: hrefFor({ type: name, ref: null }, "index.html") }, figure(count(type))) : "–";
-    const row = cells(link, TIERS[tier], catalog && el("code", null, `${catalog}/`), group, used);
-    return el(count(type) ? "tr" : "tr.unused", { "aria-current": name === chosen && "true" }, row);
+    const browse = hrefFor({ type: name, ref: null }, "index.html");
+    return el(
+      count(type) ? "li" : "li.unused",
+      { "aria-current": name === chosen && "true" },
+      el("span.key", { title: group }, glyph(group), el("a.name", { href, "data-key": `type ${name}` }, name)),
+      count(type) ? el("a", { href: browse, title: "List them" }, figure(count(type))) : el("span", null, "–"),
+      el("code.type", null, catalog && `${catalog}/`),
+      el("span.type", null, TIERS[tier]),
+    );
   };
-  const hint = `${byType.size} of ${family.types.length} in use. The tier sets a concept’s rank in a pack and its criticality.`;
-  return section("Types", null, hint, el("div", { id: "types" }, table(["Type", "Tier", "Catalog", "Group", "Concepts"], types.map(row))));
+  const hint = `${byType.size} of ${family.types.length} in use, each with its catalog and tier. The tier sets a concept’s rank in a pack, and its criticality.`;
+  return section("Types", null, hint, el("ul", { id: "types" }, types.map(tile)));
 }
 
 /** The uses that start at the family's concepts, and those to which it gives their meaning. */

@@ -56,7 +56,7 @@ function budgetBox(root, { tokens, fitting }, budget) {
       "p.hint",
       null,
       "Four characters a token. ",
-      facts.about.live ? "Counted from sizes, source included, as they were when this page was written." : estimate,
+      facts.about.live ? "Counted from the sizes of bodies and source as they were when this page was written." : estimate,
     ),
   );
 }

@@ -5,7 +5,7 @@ const edgeNotes = new Map(facts.edges.notes.map(([edge, concept, text]) => [edge
 function conceptPanel(concept) {
   const [tokens, fields, lines = []] = facts.texts.rows[concept];
   const [head, body] = [headline(concept, "h1"), prose(tokens)];
-  const squeezed = (text) => text.replace(/\s+/g, " ").replace(/…$/, "");
+  const squeezed = (text) => text.replace(/[\s`…]+/g, "");
   if (squeezed(body.textContent).includes(squeezed(descriptionOf(concept)))) head.querySelector(".description")?.remove();
   return [
     head,
