@@ -1,9 +1,10 @@
 """The code as it stood at a commit, and where a symbol that is gone has moved."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from posixpath import basename
 from typing import NamedTuple
 
 from okf.bundle.git import GitError, commit_of, git, git_bytes
@@ -19,9 +20,11 @@ from okf.code.tree import normalised, read_source
 _COMMITS_BACK = 30
 _NAME_PART = re.compile(r"\w+")
 
+_Place = tuple[str, str]  # a path and a name
+
 
 class Whereabouts(NamedTuple):
-    """New symbols with the body of one that is gone, and new ones that only have its name."""
+    """New symbols with the body of one that is gone, and new ones with its name."""
 
     same_body: list[str]
     same_name: list[str]
@@ -69,28 +72,42 @@ class _Search:
         path, _, name = reference.partition("::")
         commit = self._last_seen(path, name)
         old = self._file_at(commit, path) if commit else None
-        bodies = {*known, *([old.body(name)] if old else [])}
-        paths = self._changed_since(commit) if bodies else []
-        alike = [
-            (other, symbol, body in bodies)
+        if not old:
+            return Whereabouts(_references(self._anywhere(path, name, known) if known else ()), [])
+        paths = self._changed_since(commit)
+        same = self._with_body(paths, name, {*known, old.body(name)})
+        alike = (same, self._namesakes(paths, path, name))
+        new = ([place for place in each if self._is_new(commit, old, name, *place)] for each in alike)
+        return Whereabouts(*map(_references, new))
+
+    def _anywhere(self, path: str, name: str, bodies: Collection[str]) -> list[_Place]:
+        """Most moves keep the name, which spares reading every symbol."""
+        paths = self._changed_since("")
+        namesakes = ((self._code.file(other), symbol) for other, symbol in self._namesakes(paths, path, name))
+        same = [(file.path, symbol) for file, symbol in namesakes if file and file.body(symbol) in bodies]
+        return [place for place in same if place[1] == name] or same or self._with_body(paths, name, bodies)
+
+    def _namesakes(self, paths: list[str], path: str, name: str) -> list[_Place]:
+        if not name:
+            return [(other, "") for other in paths if basename(other) == basename(path)]
+        spans, wanted = self._source.spans(paths), last_part(name)
+        return sorted(
+            {(other, span.name) for other in spans for span in spans[other] if last_part(span.name) == wanted}
+        )
+
+    def _with_body(self, paths: list[str], name: str, bodies: Collection[str]) -> list[_Place]:
+        return [
+            (other, symbol)
             for other, symbols in self._bodies_in(paths).items()
             for symbol, body in symbols.items()
-            if bool(symbol) == bool(name) and (body in bodies or _name(other, symbol) == _name(path, name))
+            if body in bodies and bool(symbol) == bool(name)
         ]
-        new = [found for found in alike if not old or self._is_new(commit, old, name, *found[:2])]
-        same = [(other, symbol) for other, symbol, is_same in new if is_same]
-        if not old:
-            same = [found for found in same if _name(*found) == _name(path, name)] or same
-        namesakes = [(other, symbol) for other, symbol, is_same in new if old and not is_same]
-        return Whereabouts(
-            *(["::".join(filter(None, place)) for place in each] for each in (same, namesakes))
-        )
 
     def _is_new(self, commit: str, old: SourceFile, name: str, path: str, symbol: str) -> bool:
         """Nor is one new that had a namesake beside the old symbol: it has moved along with that."""
         before = self._file_at(commit, path)
-        sibling = name.removesuffix(last_part(name)) + last_part(symbol)
-        return not (before and before.has(symbol)) and (sibling == name or not old.has(sibling))
+        former = {symbol, name.removesuffix(last_part(name)) + last_part(symbol)} - {name}
+        return not (before and before.has(symbol)) and not any(map(old.has, former))
 
     def _last_seen(self, path: str, name: str) -> str:
         for commit in self._commits(path, name):
@@ -132,5 +149,5 @@ def _bodies_of(files: list[SourceFile], number: int) -> dict[str, str]:
     return files[number].bodies()
 
 
-def _name(path: str, symbol: str) -> str:
-    return last_part(symbol) or path.rpartition("/")[2]
+def _references(places: Iterable[_Place]) -> list[str]:
+    return ["::".join(filter(None, place)) for place in places]

@@ -48,8 +48,10 @@ class Staleness(Struct, frozen=True):
 def stale(view: BundleView, *, base: str | None = None) -> Staleness:
     """With `base`, only what was not stale yet where HEAD left it."""
     commit = starting_point(view.layout, base) if base is not None else None
-    shown = {node.id: node for node in view.graph.all_nodes()}
-    everywhere = Ties(view.files, view.source).everywhere() if view.layout.has_code else []
+    records = view.files.all_records()
+    everywhere = Ties(view.files, view.source).stated_by(records) if view.layout.has_code else []
+    dated = [record.node.id for record in records if record.node.stale_after]
+    shown = view.graph.nodes({*dated, *(tie.knowledge.id for tie in everywhere)})
     ties = [tie for tie in everywhere if tie.knowledge.id in shown and view.shows(tie.path)]
     ties = [tie for tie in ties if is_in_force(tie.knowledge)]
     broken = broken_ties(view.source, ties)

@@ -59,9 +59,6 @@ class Ties:
         ties = self.stated_by({record.node.id: record for record in (*own.values(), *stating)}.values())
         return [tie for tie in ties if tie.knowledge.id in own or tie.stated_in[-1] in own]
 
-    def everywhere(self) -> list[Tie]:
-        return self.stated_by(self._files.all_records())
-
     def stated_by(self, records: Iterable[Record]) -> list[Tie]:
         """One an edge. As in the graph, an Edge concept's facts win and a typed link absorbs a plain one."""
         ordered = sorted(records, key=lambda record: (record.node.type == "Edge", record.node.id))

@@ -4,7 +4,7 @@
 
 The judge shares no code with okf: it compares Python's own syntax trees of each function, without
 docstrings, and of the upper-case constants that the function names, in its module or class or imported.
-The functions are those whose text the commits touch most, so that there is much to get wrong. After each
+The functions are those that the commits touch most, so that there is much to get wrong. After each
 commit, flagged decisions are fixed and verified, and one whose function is gone gives way to the next.
 """
 
@@ -118,15 +118,24 @@ def functions_in(sources):
     return [f"{path}::{name}" for path, text in sources.items() for name in module_of(text).functions]
 
 
+def touched(before, after):
+    """Each function whose text differs, and five times each that spells a constant that does."""
+    old, new = (
+        {(name, *value) for text in sources.values() for name, value in module_of(text).constants.items()}
+        for sources in (before, after)
+    )
+    names = {name.rpartition(".")[2] for name, *_ in old - new}
+    for reference in functions_in(before):
+        text = text_of(before, reference)
+        yield from [reference] * (
+            (text != text_of(after, reference)) + 5 * any(name in str(text) for name in names)
+        )
+
+
 class Replay:
     def __init__(self, folder, package, history):
         self.folder, self.package = folder, package
-        self.touched = Counter(
-            reference
-            for before, after in pairwise(history)
-            for reference in functions_in(before)
-            if text_of(before, reference) != text_of(after, reference)
-        )
+        self.touched = Counter(each for pair in pairwise(history) for each in touched(*pair))
         self.decisions, self.counts = {}, Counter()
         (folder / "knowledge").mkdir()
         (folder / "okf.toml").write_text('bundle = "knowledge"\nformat = 1\n')

@@ -51,7 +51,7 @@ def test_a_renamed_class_takes_its_methods_links_along(library):
 
 
 def test_twins_that_move_together_keep_their_own_links(library):
-    twins = "def one():\n    return 1\n\ndef other():\n    return 1\n"
+    twins = "def one(): return 1\ndef other(): return 1\nclass A:\n    def other(): return 1\n"
     library.write({"src/a.py": twins}).okf("sync")
     library.okf("new", "DecisionRecord", "Other", "--link", "governs=src/a.py::other")
     library.commit().write({"src/a.py": None, "src/b.py": twins})
