@@ -39,6 +39,11 @@ class Stamper:
         return list(map(hash, marks))
 
 
+def is_provisional(stamp: Stamp) -> bool:
+    """Whether a stamp that was just made is one of a moment. Very rarely, a lasting one passes for that."""
+    return abs(stamp + time.time_ns()) < 3600 * _SECOND
+
+
 def digest_of_stamps(stamps: dict[str, Stamp]) -> int:
     """One number for all of them, in any order. A cache that has kept it need not compare them one by one."""
     return hash(frozenset(zip(map(crc32, map(str.encode, stamps)), stamps.values(), strict=True)))

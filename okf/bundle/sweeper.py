@@ -69,7 +69,7 @@ class Sweeper:
                 inner.append(prefix + name)
             elif name[-3:] == ".md" and name != "log.md":
                 try:
-                    if entry.is_file(follow_symlinks=False) or self._may_follow(prefix + name):
+                    if entry.is_file(follow_symlinks=False) or self.may_follow(prefix + name):
                         stats.append(entry.stat())
                         names.append(name)
                 except FileNotFoundError:
@@ -86,7 +86,7 @@ class Sweeper:
             self.passed_over[shown] = "its name is not UTF-8"
         return shown == path
 
-    def _may_follow(self, path: str) -> bool:
+    def may_follow(self, path: str) -> bool:
         file = f"{self._root}/{path}"
         if not is_within(file, self._repository):
             self.passed_over[path] = "a link that leaves the repository is not followed"

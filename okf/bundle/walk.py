@@ -51,11 +51,14 @@ class Listing(Sweeper):
 
     def refresh(self, paths: Iterable[str]) -> None:
         """Look again at the folders of files that were just written or removed."""
+        self.revisit({folder_of(path) for path in paths})
+
+    def revisit(self, folders: Iterable[str]) -> None:
         stamper = Stamper()
-        for folder in {folder_of(path) for path in paths}:
+        for folder in folders:
             self.visit(folder, stamper)
-            vars(self).pop("digest", None)
-            vars(self).pop("layer_digest", None)
+        for remembered in ("digest", "layer_digest"):
+            vars(self).pop(remembered, None)
 
 
 def sweep(layout: Layout) -> Listing:

@@ -1,6 +1,7 @@
 """The entry point. It imports next to nothing, since a hook runs before every prompt."""
 
 import gc
+import os
 import sys
 
 # Commands that look at the bundle before they do anything else.
@@ -15,13 +16,39 @@ def main() -> int:
 
         return hook.main(arguments[1:])
     gc.set_threshold(200_000, 20, 100)  # a command makes many objects and few cycles
-    if name in _SWEEP_FIRST:
-        from okf.bundle.head_start import guess_bundle, start_sweep
-
-        if place := guess_bundle():
-            start_sweep(*place)
+    try:
+        if name in _SWEEP_FIRST and (ran := _start_early(arguments)):
+            return _print(*ran)
+    except KeyboardInterrupt:
+        return 130
     from okf.cli.dispatch import run_as_program
 
     status = run_as_program(arguments)
     gc.freeze()  # spares a last collection at exit
+    return status
+
+
+def _start_early(arguments: list[str]) -> tuple[int, bytes, bytes] | None:
+    """Have the watcher run the command, or, if there is no watcher, start the sweep."""
+    from okf.bundle.head_start import guess_bundle, start_sweep
+    from okf.bundle.watcher_client import hand_over, is_watched
+
+    if not (place := guess_bundle()):
+        return None
+    ran = hand_over(place[0], arguments)
+    if not ran and not is_watched(place[0]):
+        start_sweep(*place)
+    return ran
+
+
+def _print(status: int, output: bytes, warnings: bytes) -> int:
+    try:
+        for descriptor, data in ((2, warnings), (1, output)):
+            while data:
+                data = data[os.write(descriptor, data) :]
+    except BrokenPipeError:  # as when piped into `head`
+        return 0
+    except OSError as error:
+        print(f"okf: {error}", file=sys.stderr)
+        return 2
     return status

@@ -1,0 +1,1 @@
+"""The watcher: one process that keeps a bundle's survey current, so that reads need not sweep."""

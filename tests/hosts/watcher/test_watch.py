@@ -1,0 +1,190 @@
+"""`okf watch` as a process of its own, and reads beside it."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from okf.bundle import watcher_client as client
+from okf.bundle.cache import write_lock
+from okf.bundle.layout import find_layout
+from okf.code.survey import ask_watcher
+from okf.hosts.watcher.attached import watching
+from tests.folders import FINES, LATE_FEE, LIBRARY, Folder, note, refs
+
+pytestmark = pytest.mark.skipif(not client.HAS_SOCKETS, reason="the watcher needs Unix sockets")
+
+
+def eventually(find):
+    deadline = time.monotonic() + 90
+    while not (found := find()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+def root_of(repo):
+    return str(repo.path.resolve() / "knowledge")
+
+
+def await_watcher(repo):
+    return eventually(lambda: ask_watcher(find_layout(repo.path)))
+
+
+def await_line(watcher, start):
+    assert any(line.startswith(start) for line in watcher.stderr), f"it never said {start}"
+
+
+@pytest.fixture
+def start():
+    started = []
+
+    def spawn(repo, *flags):
+        started.append((repo, repo.spawn("watch", *flags)))
+        return started[-1][1]
+
+    yield spawn
+    for repo, watcher in started:
+        watcher.kill()
+        watcher.communicate()
+        if os.path.exists(socket := client.socket_path(root_of(repo))):
+            os.unlink(socket)
+
+
+def test_a_read_that_is_handed_over_says_the_same(library, start, monkeypatch):
+    start(library)
+    library.replace(FINES, "def receipt", "def slip")
+    monkeypatch.chdir(library.path / "src")
+    for arguments in (["pack", LATE_FEE], ["impact", LATE_FEE, "--json"], ["show", "no such é"]):
+        status, out, err = eventually(lambda words=arguments: client.hand_over(root_of(library), words))
+        alone = library.okf(*arguments, status=None, env={"OKF_WATCHER": "off"})
+        assert (status, out.decode(), err.decode()) == alone
+    process = library.spawn("show", "no such é")
+    assert (process.communicate(), process.returncode) == ((alone.out, alone.err), 2)
+
+
+def test_the_watcher_runs_nothing_but_a_plain_read_under_its_own_settings(library, start, monkeypatch):
+    start(library)
+    await_watcher(library)
+    terminal = dict.fromkeys(client.TERMINAL_VARIABLES, "")
+    for arguments in (["pack", LATE_FEE, "-o", "saved.md"], ["context", "-"], ["new", "Note", "A"], []):
+        details = client.read_variables(), arguments, str(library.path), False, terminal
+        assert client.ask(root_of(library), "read", *details) is None
+    assert not library.git("status", "--porcelain")
+    monkeypatch.setenv("SECOND_BRAIN_PACK_MAX_TOKENS", "1")
+    assert client.hand_over(root_of(library), ["pack", LATE_FEE]) is None
+    monkeypatch.setattr(client, "_PROGRAM", "another okf")
+    assert not client.is_watched(root_of(library))
+
+
+@pytest.mark.parametrize("blow", ["SIGKILL", "SIGSTOP"])
+def test_no_answer_is_stale_when_the_watcher_is_struck_under_load(library, start, blow):
+    library.write({"knowledge/a/first.md": note("First")}).commit()
+    library.git("checkout", "-qb", "other")
+    library.write({"knowledge/only/here.md": note("Branchword")}).commit()
+    watcher, done = start(library), threading.Event()
+    await_watcher(library)
+
+    def churn():
+        while not done.wait(0.005):
+            library.write({"knowledge/churn.md": note(str(time.time()))})
+
+    load = threading.Thread(target=churn)
+    load.start()
+    try:
+        for turn in range(12):
+            if turn == 8:
+                await_watcher(library)
+                threading.Timer(0.02, watcher.send_signal, [getattr(signal, blow)]).start()
+            library.write({f"knowledge/f{turn // 4}/note.md": note(f"Word{turn}x")})
+            if turn % 4 == 3:
+                (library.path / f"knowledge/f{turn // 4}").rename(
+                    library.path / f"knowledge/f{turn // 4 + 1}"
+                )
+            assert refs(library.json("search", f"word{turn}x")["results"]) == [f"f{(turn + 1) // 4}/note"]
+            library.git("checkout", "-q", "main" if turn % 2 else "other")
+            assert library.json("search", "branchword")["total"] == 1 - turn % 2
+    finally:
+        done.set()
+        load.join()
+    library.write({"knowledge/last.md": note("Lastword")})
+    assert library.spawn("search", "lastword").communicate()[0].count("[Note]") == 1
+    if blow == "SIGSTOP":
+        watcher.send_signal(signal.SIGCONT)
+        await_watcher(library)
+        assert library.json("search", "lastword")["total"] == 1
+
+
+def test_a_second_watcher_takes_over_from_the_first(library, start):
+    first = start(library)
+    await_watcher(library)
+    second = start(library)
+    await_line(second, "Another okf is watching")
+    first.terminate()
+    assert first.wait() == 0
+    await_line(second, "Watching")
+    second.send_signal(signal.SIGINT)
+    assert second.wait() == 130
+    assert not os.path.exists(client.socket_path(root_of(library)))
+
+
+def test_the_watcher_outlives_a_broken_config_and_follows_new_settings(library, start):
+    watcher, config = start(library), library.read("okf.toml")
+    assert "tests/test_fines.py" in await_watcher(library).tree[0]
+    library.write({"okf.toml": "<<<<<<< ours"})
+    await_line(watcher, "Waiting")
+    library.write({"okf.toml": config + '[code]\nexclude = ["tests"]\n'})
+    assert "tests/test_fines.py" not in await_watcher(library).tree[0]
+
+
+def test_sync_waits_for_another_writer_and_then_catches_up(library, start):
+    watcher = start(library, "--sync")
+    await_line(watcher, "The code layer is current")
+    concept = library.path / "knowledge/code/src/library/fines-py/slip.md"
+    with write_lock(find_layout(library.path)):
+        library.replace(FINES, "def receipt", "def slip")
+        time.sleep(1.5)
+        assert not concept.exists()
+    await_line(watcher, "The code layer is current")
+    assert concept.exists()
+
+
+def test_an_attached_watcher_waits_for_a_bundle_and_ends_with_its_block(tmp_path, monkeypatch):
+    repo = Folder(tmp_path / "new").write(LIBRARY).commit()
+    monkeypatch.chdir(repo.path)
+    with watching(None):
+        repo.okf("init")
+        await_watcher(repo)
+    assert not client.is_watched(root_of(repo))
+
+
+def test_an_attached_watcher_dies_with_a_parent_that_is_killed(library):
+    script = "from okf.hosts.watcher.attached import watching\nwith watching(None): input()"
+    with subprocess.Popen([sys.executable, "-c", script], cwd=library.path, stdin=subprocess.PIPE) as parent:
+        await_watcher(library)
+        parent.kill()
+    eventually(lambda: not os.path.exists(client.socket_path(root_of(library))))
+
+
+def test_a_socket_folder_that_others_can_enter_is_not_private(tmp_path):
+    (folder := tmp_path / "sockets").mkdir(0o700)
+    (link := tmp_path / "link").symlink_to(folder)
+    assert client.is_private(str(folder))
+    assert not client.is_private(str(link))
+    folder.chmod(0o750)
+    assert not client.is_private(str(folder))
+
+
+def test_each_caller_gets_colour_as_its_own_terminal_wants(library, start):
+    start(library)
+
+    def has_colour(on_terminal, **variables):
+        terminal = {"NO_COLOR": "", "TERM": "xterm", **variables}
+        details = client.read_variables(), ["search", "late_fee"], str(library.path), on_terminal, terminal
+        return b"\x1b[" in eventually(lambda: client.ask(root_of(library), "read", *details))[1]
+
+    assert [has_colour(True), has_colour(False), has_colour(True, NO_COLOR="1")] == [True, False, False]
