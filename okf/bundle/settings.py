@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,6 +17,9 @@ FORMAT = 1
 Count = Annotated[int, Meta(ge=1)]
 Engine = Literal["auto", "index", "rg", "scan"]
 SkipKind = Literal["vendored", "minified", "generated"]
+# In the order in which they run: a later one may tie its facts to an earlier one's.
+StandingCapture = Literal["adr", "architecture", "data", "agents", "docs"]
+STANDING_CAPTURES: tuple[StandingCapture, ...] = get_args(StandingCapture)
 
 
 class CodeSettings(Struct, frozen=True):
@@ -52,7 +55,7 @@ class HookSettings(Struct, frozen=True):
 
 
 class CaptureSettings(Struct, frozen=True):
-    run: tuple[Literal["adr", "docs", "architecture", "data", "agents"], ...] = ()
+    run: tuple[StandingCapture, ...] = ()
     adr: tuple[str, ...] = ()
     dialect: str = ""
 

@@ -37,12 +37,19 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
     from okf.query.overview import overview
 
     with open_view(layout) as view:
-        files, size, example = overview(view)
+        files, size, example, captures = overview(view)
     yield from sync_text(report, check=False, paths=False)
     amount = f"{size / 1e6:.1f} MB" if size > 1e6 else f"{size / 1e3:.0f} kB"
     yield f"{os.path.relpath(layout.root)}/ holds {plural(files, 'concept')} in {amount} of Markdown."
     kept = " (Git ignores its code layer)" if layout.settings.code.local else ""
     yield f"Commit it{kept} with okf.toml, and run `okf sync` when the source has changed."
+    if captures:
+        yield (
+            "\nThese would find something here: "
+            + ", ".join(f"`okf capture {name}`" for name in captures)
+            + "."
+        )
+        yield f"To run them with every sync: okf config set capture.run {','.join(captures)}"
     if example:
         yield "\nTry:"
         if not Path.cwd().resolve().is_relative_to(layout.repository):

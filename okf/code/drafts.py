@@ -33,7 +33,7 @@ _HEADINGS = {
     "references": "References",
 }
 _KEYS = ("type", "title", "description", "code", "language", "from", "rel", "to", "basis")
-CLAIM = Claim(CODE_PRODUCER, frozenset(_KEYS), frozenset(_HEADINGS))
+CLAIM = Claim(CODE_PRODUCER, frozenset(_KEYS), frozenset(_HEADINGS), "resolved")
 _DESCRIPTION_LENGTH = 200
 _PROSE_STARTS = "\"'(`"
 

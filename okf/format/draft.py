@@ -30,6 +30,7 @@ class Claim(Struct, frozen=True):
     actor: str
     keys: frozenset[str]
     rels: frozenset[str]
+    unmarked_basis: str = "asserted"  # of an entry that gives none; one that is asserted is people's too
 
 
 class Notes(Struct, frozen=True):
@@ -154,7 +155,7 @@ def _notes_of_side(plain: bytes, claim: Claim, owned: Set[str]) -> Notes:
 def _is_added(entry: object, claim: Claim) -> bool:
     if not isinstance(entry, dict):
         return True
-    return str(entry.get("rel")) not in claim.rels or entry.get("basis") == "asserted"
+    return str(entry.get("rel")) not in claim.rels or entry.get("basis", claim.unmarked_basis) == "asserted"
 
 
 def _fields_and_body(plain: bytes) -> tuple[dict[str, Any], str]:

@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple
 
+from okf.capture.inputs import Inputs
+from okf.capture.standing import promising
 from okf.format.model import Node
 from okf.query.reach import group_of
 from okf.query.view import BundleView
@@ -15,12 +17,15 @@ class Overview(NamedTuple):
     files: int
     size: int  # bytes of Markdown
     example: str  # a reference worth trying, if there is any
+    captures: list[str]  # those that would find something and do not yet run
 
 
 def overview(view: BundleView) -> Overview:
     paths = sorted(view.listing.paths())
     size = sum(os.path.getsize(f"{view.layout.root}/{path}") for path in paths)
-    return Overview(len(paths), size, _example(view, paths))
+    found = promising(Inputs(view.listing, view.files, view.ontology))
+    captures = [name for name in found if name not in view.layout.settings.capture.run]
+    return Overview(len(paths), size, _example(view, paths), captures)
 
 
 def _is_main_code(view: BundleView, node: Node) -> bool:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
-from unicodedata import category
 
 from okf.errors import InputError, RefusedError
 from okf.format.edit import set_field
@@ -14,7 +13,7 @@ from okf.format.fences import with_lf
 from okf.format.markdown import code_span, escape, link_to, one_line
 from okf.format.model import Node
 from okf.format.names import ConceptId, fold
-from okf.format.portable import portable_stem, suffix_for
+from okf.format.portable import portable_stem, slug, suffix_for
 from okf.format.yaml_text import dump_fields
 from okf.ontology.ontology import ConceptType
 from okf.write.change import Change
@@ -22,7 +21,6 @@ from okf.write.fields import check_written, steps_of
 from okf.write.rules import check_secrets, type_named, why_not_authored
 
 _BASE_32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-_SLUG_BYTES = 80
 
 
 def new_ulid() -> str:
@@ -32,12 +30,6 @@ def new_ulid() -> str:
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def slug(text: str, max_bytes: int = _SLUG_BYTES) -> str:
-    """Letters and digits of any script, with a hyphen for each run of other characters."""
-    kept = "".join(each if category(each)[0] in "LNM" else " " for each in fold(text).replace("'", ""))
-    return "-".join(kept.split()).encode()[:max_bytes].decode(errors="ignore").rstrip("-")
 
 
 def add_concept(

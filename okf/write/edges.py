@@ -10,11 +10,12 @@ from okf.format.edit import remove_field, replace_body, set_field
 from okf.format.fences import split_file, with_lf
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
+from okf.format.portable import slug
 from okf.format.yaml_text import dump_fields
 from okf.query.view import BundleView
 from okf.read.rung import FROM, TO
 from okf.write.change import Change
-from okf.write.concepts import is_taken, now, slug
+from okf.write.concepts import is_taken, now
 from okf.write.fields import check_written
 from okf.write.rules import EDGES, check_rel, check_secrets, is_generated
 

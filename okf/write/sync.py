@@ -11,6 +11,7 @@ from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.files import apply_changes
 from okf.bundle.layout import Layout
 from okf.bundle.reconcile import Outcome, Plan, Skipped, reconcile
+from okf.bundle.settings import STANDING_CAPTURES
 from okf.bundle.settled_catalogs import plan_all_catalogs
 from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis
@@ -57,8 +58,25 @@ def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history:
         outcome = _sync_code(seen, write=not check) if layout.has_code else Outcome()
         for produce in _producers(history):
             outcome.add(carry_out(seen.listing, produce(seen), write=not check))
+        for name in (name for name in STANDING_CAPTURES if name in layout.settings.capture.run):
+            outcome.add(_sync_capture(seen.listing, name, write=not check))
         outcome.add(sync_catalogs(seen.listing, write=not check))
     return SyncReport.of(outcome)
+
+
+def _sync_capture(listing: Listing, name: str, *, write: bool) -> Outcome:
+    from okf.capture.inputs import Inputs
+    from okf.capture.producer import plan_capture
+    from okf.capture.standing import standing
+    from okf.ontology.ontology import load_ontology
+
+    with closing(Ladder(listing)) as ladder:
+        inputs = Inputs(listing, FileGraph(listing.layout, ladder), load_ontology(listing.layout.root))
+        gathered = standing(name).gather(inputs)
+        plan = plan_capture(inputs, gathered)
+    outcome = carry_out(listing, plan, write=write)
+    outcome.add(Outcome(parsed=gathered.harvest.parsed, skipped=gathered.harvest.skipped))
+    return outcome
 
 
 def _producers(history: bool) -> Iterator[Producer]:

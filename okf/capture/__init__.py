@@ -1,0 +1,1 @@
+"""Producers other than the code layer: parsers over files that a team already has."""

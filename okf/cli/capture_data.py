@@ -1,0 +1,5 @@
+"""Subcommands of `capture`."""
+
+from okf.cli.command import Command
+
+SUBCOMMANDS: dict[str, Command] = {}
