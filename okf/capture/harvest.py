@@ -57,9 +57,10 @@ class Harvest:
     @contextmanager
     def reading(self, path: str, *faults: type[Exception]) -> Iterator[None]:
         """Read one file. If that fails, with one of its parser's `faults` too, the rest go on."""
+        expected: tuple[type[Exception], ...] = (OSError, ValueError, RecursionError, InputError, *faults)
         try:
             yield
-        except (OSError, ValueError, RecursionError, InputError, *faults) as error:
+        except expected as error:
             self.failed.add(path)
             self.skip(path, getattr(error, "strerror", None) or str(error) or type(error).__name__)
         else:

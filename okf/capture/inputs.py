@@ -8,6 +8,7 @@ from posixpath import normpath
 from okf.bundle.git import git_bytes
 from okf.bundle.globs import matcher
 from okf.bundle.layout import checkout_around
+from okf.bundle.settings import SkipKind
 from okf.bundle.walk import Listing
 from okf.code.skipping import skipped_by_path
 from okf.code.tree import _without_checkout
@@ -18,6 +19,7 @@ from okf.ontology.ontology import Ontology
 from okf.read.files import FileGraph
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
+_NOT_OURS: tuple[SkipKind, ...] = ("vendored",)
 
 
 class UnusableError(ValueError):
@@ -54,7 +56,7 @@ class Inputs:
         else:
             listing = _without_checkout(self.layout, arguments)
         paths = listing.decode(errors="surrogateescape").split("\0")[:-1]
-        return frozenset(path for path in paths if not skipped_by_path(path, ("vendored",)))
+        return frozenset(path for path in paths if not skipped_by_path(path, _NOT_OURS))
 
     def matching(self, *globs: str) -> list[str]:
         return list(filter(matcher(globs), self.paths))
