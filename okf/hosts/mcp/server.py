@@ -14,6 +14,7 @@ from okf.hosts.mcp.access import Access, Tool, agent_name
 from okf.hosts.mcp.reads import Reads
 from okf.hosts.mcp.tracing import Tracing
 from okf.hosts.mcp.writes import Writes
+from okf.hosts.watcher.attached import watching
 from okf.query.view import ReadOptions
 from okf.version import VERSION
 
@@ -49,7 +50,9 @@ def make_server(
 
 
 def serve(bundle: str | None, options: ReadOptions, *, actor: str | None, allow_write: bool) -> None:
-    make_server(bundle, options, actor=actor, allow_write=allow_write).run()
+    server = make_server(bundle, options, actor=actor, allow_write=allow_write)
+    with watching(bundle):
+        server.run()
 
 
 def _writers(access: Access) -> list[Writes | Tracing]:

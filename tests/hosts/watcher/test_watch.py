@@ -188,3 +188,10 @@ def test_each_caller_gets_colour_as_its_own_terminal_wants(library, start):
         return b"\x1b[" in eventually(lambda: client.ask(root_of(library), "read", *details))[1]
 
     assert [has_colour(True), has_colour(False), has_colour(True, NO_COLOR="1")] == [True, False, False]
+
+
+def test_the_mcp_server_has_a_watcher_for_as_long_as_it_runs(library):
+    server = library.spawn("mcp")
+    await_watcher(library)
+    server.communicate()
+    assert not os.path.exists(client.socket_path(root_of(library)))
