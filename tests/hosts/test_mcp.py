@@ -9,10 +9,11 @@ from mcp import StdioServerParameters
 
 from okf.bundle.activity import syncing
 from okf.bundle.layout import layout_around
+from okf.bundle.watcher_client import HAS_SOCKETS, socket_path
 from okf.hosts.mcp.server import make_server
 from okf.query.view import ReadOptions
 from tests.folders import CLOSE, FINES, LATE_FEE, LIBRARY, OKF, Folder, note, refs
-from tests.hosts.agent import DECISION, TOKEN
+from tests.hosts.agent import DECISION, TOKEN, eventually
 from tests.hosts.mcp_client import connected
 
 READS = {
@@ -58,6 +59,8 @@ def test_over_stdio_the_server_may_start_before_the_bundle_and_sees_each_edit(tm
         assert tools.json("status")["state"] == "unindexed"
         assert "okf init" in tools.text("search", text="fee", fails=True)
         folder.okf("init")
+        if HAS_SOCKETS:
+            eventually(Path(socket_path(str(layout_around(folder.path).root))).exists)
         for number in range(3):
             folder.write({f"knowledge/n{number}.md": note("Heron")})
             assert tools.json("search", text="heron")["total"] == number + 1
