@@ -4,8 +4,9 @@ import io
 import json
 import os
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, HelpFormatter, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
@@ -105,7 +106,8 @@ def parser_for(name: str) -> ArgumentParser:
     from okf.cli.command import Command
 
     entry = entry_for(name)
-    parser = _Parser(prog=f"okf {name}", description=_sentence(COMMANDS[name][1]))
+    unmeasured = partial(HelpFormatter, width=80)  # to measure the terminal for each flag would load shutil
+    parser = _Parser(f"okf {name}", description=_sentence(COMMANDS[name][1]), formatter_class=unmeasured)
     if isinstance(entry, Command):
         return _configured(parser, entry)
     inner = parser.add_subparsers(required=True, metavar="COMMAND", dest="subcommand")
