@@ -34,7 +34,7 @@ def watch(bundle: str | Path | None, run_read: RunRead, say: Callable[[str], Non
                 with serving(mirror, run_read, is_outdated):
                     say(f"Watching {layout.repository}.")
                     mirror.follow()
-    raise InputError("cannot-watch", "okf itself has changed since this watcher started. Start it again")
+    raise InputError("cannot-watch", "the program has changed since this watcher started. Start it again")
 
 
 def _awaited(bundle: str | Path | None, say: Callable[[str], None]) -> Layout:

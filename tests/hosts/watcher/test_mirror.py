@@ -27,6 +27,8 @@ from okf.hosts.watcher.events import Events
 from okf.hosts.watcher.mirror import Mirror
 from okf.hosts.watcher.watch import file_system_of
 
+SEEDS = range(int(os.environ.get("OKF_TEST_SEEDS", "2")))
+
 
 class Watched:
     def __init__(self, path):
@@ -195,12 +197,27 @@ def _disturb(chance, top, outside):
         chance.choice(steps)()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("OKF_TEST_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_any_run_of_changes_ends_as_a_sweep_finds_it(library, watch, tmp_path, seed):
     watched, chance = watch(library), random.Random(seed)
     for _ in range(20):
         for _ in range(chance.choice([1, 3, 12])):
             _disturb(chance, library.path, tmp_path / "outside")
+        watched.check()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_folders_that_are_removed_and_made_again_in_haste_stay_watched(library, watch, seed):
+    watched, chance = watch(library), random.Random(seed)
+    files = [f"knowledge/{folder}/x.md" for folder in ("a", "a/a", "a/b", "a/b/c", "b")]
+    for _ in range(5):
+        for file in chance.choices(files, k=60):
+            if chance.random() < 0.5:
+                shutil.rmtree((library.path / file).parent, ignore_errors=True)
+            library.write({file: b""})
+        library.write(dict.fromkeys(files, b""))
+        watched.check()
+        library.write(dict.fromkeys(files, b"edited"))
         watched.check()
 
 

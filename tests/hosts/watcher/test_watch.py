@@ -1,19 +1,23 @@
 """`okf watch` as a process of its own, and reads beside it."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
+import okf
 from okf.bundle import watcher_client as client
 from okf.bundle.cache import write_lock
 from okf.bundle.layout import find_layout
 from okf.code.survey import ask_watcher
 from okf.hosts.watcher.attached import watching
+from okf.shipped import shipped
 from tests.folders import FINES, LATE_FEE, LIBRARY, Folder, note, refs
 
 pytestmark = pytest.mark.skipif(not client.HAS_SOCKETS, reason="the watcher needs Unix sockets")
@@ -43,8 +47,8 @@ def await_line(watcher, start):
 def start():
     started = []
 
-    def spawn(repo, *flags):
-        started.append((repo, repo.spawn("watch", *flags)))
+    def spawn(repo, *flags, env=None):
+        started.append((repo, repo.spawn("watch", *flags, env=env)))
         return started[-1][1]
 
     yield spawn
@@ -117,6 +121,31 @@ def test_no_answer_is_stale_when_the_watcher_is_struck_under_load(library, start
         watcher.send_signal(signal.SIGCONT)
         await_watcher(library)
         assert library.json("search", "lastword")["total"] == 1
+
+
+def test_an_edit_whose_event_the_kernel_dropped_is_seen(library, start):
+    watcher = start(library)
+    await_watcher(library)
+    watcher.send_signal(signal.SIGSTOP)
+    with open(library.path / "a.log", "wb", 0) as one, open(library.path / "b.log", "wb", 0) as other:
+        for _ in range(10_000):  # inotify holds 16,384 events, and merges only neighbours that are alike
+            one.write(b".")
+            other.write(b".")
+    library.write({"knowledge/dropped/a.md": note("A")})
+    watcher.send_signal(signal.SIGCONT)
+    assert "dropped" in await_watcher(library).folders
+
+
+def test_the_watcher_stops_when_okf_itself_changes(library, start, tmp_path):
+    copy = tmp_path / "copy"
+    shutil.copytree(Path(okf.__file__).parent, copy / "okf")
+    shutil.copytree(shipped("schemas"), copy / "schemas")
+    watcher = start(library, env={"PYTHONPATH": str(copy)})
+    await_line(watcher, "Watching")
+    Folder(copy).replace("okf/cli/reading.py", "No concept holds", "Nothing has")
+    said = library.spawn("search", "absent", env={"PYTHONPATH": str(copy)}).communicate()[0]
+    assert said.startswith("Nothing has")
+    await_line(watcher, "okf: the program has changed")
 
 
 def test_a_second_watcher_takes_over_from_the_first(library, start):
