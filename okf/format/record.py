@@ -8,7 +8,16 @@ from okf.format.markdown import one_line
 from okf.format.model import Link, Node, Record
 from okf.format.names import ConceptId, Name
 
-_KEY_FIELDS = ("id", "worklog_id", "requirement_id", "external_id")
+_KEY_FIELDS = (
+    "id",
+    "worklog_id",
+    "requirement_id",
+    "external_id",
+    "source_hash",
+    "claim_key",
+    "evidence_key",
+    "finding_key",
+)
 
 
 def record_of(node: Node, fields: Mapping[str, Any], links: list[Link]) -> Record:

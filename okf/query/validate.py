@@ -13,6 +13,7 @@ from okf.format.names import folder_of
 from okf.format.problems import Severity
 from okf.query.findings import Finding, check_file, line_of
 from okf.query.results import Provenance
+from okf.query.rules import family_findings
 from okf.query.view import BundleView
 
 _ORDER = {"error": 0, "warning": 1, "info": 2}
@@ -40,6 +41,7 @@ def validate(view: BundleView, *, strict: bool = False, paths: Collection[str] |
         *_of_files(view, chosen),
         *_passed_over(view, paths),
         *_of_edges(view, written),
+        *family_findings(view, written),
         *_of_catalogs(view, None if paths is None else {folder_of(path) for path in paths}),
     ]
     findings = sorted(set(findings), key=lambda f: (_ORDER[f.severity], f.path, f.line, f.code, f.message))

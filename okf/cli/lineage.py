@@ -1,0 +1,54 @@
+"""`lineage`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+
+from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.cli.reading import REF_HELP
+from okf.cli.terminal import card_text, paint
+from okf.query.lineage import DEPTH, LIMIT, Hop, Lineage, lineage
+
+
+def _flags(parser: ArgumentParser) -> None:
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
+    parser.add_argument("--up", action="store_true", help="only where its data comes from")
+    parser.add_argument("--down", action="store_true", help="only where its data goes")
+    parser.add_argument("--depth", type=at_least(1), default=DEPTH, metavar="N", help=f"default: {DEPTH}")
+    parser.add_argument(
+        "--limit", type=at_least(1), default=LIMIT, metavar="N", help=f"each way (default: {LIMIT})"
+    )
+    add_read_flags(parser)
+
+
+def _lineage(args: Namespace) -> Reply:
+    up, down = args.up or not args.down, args.down or not args.up
+    with reading(args) as view:
+        result = lineage(view, args.ref, up=up, down=down, depth=args.depth, limit=args.limit)
+    return Reply(result, _text(result, up, down))
+
+
+def _text(result: Lineage, up: bool, down: bool) -> Iterator[str]:
+    yield card_text(result.root)
+    for wanted, title, arrow, hops in (
+        (up, "Comes from", "<-", result.upstream),
+        (down, "Goes to", "->", result.downstream),
+    ):
+        if wanted:
+            yield "\n" + paint(title, "bold underline")
+            yield from _chain(result.root.id, hops, arrow) if hops else ["  nothing that the bundle knows of"]
+    if result.cut:
+        yield "\nThere is more: raise --depth or --limit."
+
+
+def _chain(root: str, hops: Sequence[Hop], arrow: str) -> Iterator[str]:
+    below: dict[str, list[Hop]] = {}
+    for hop in hops:
+        below.setdefault(hop.parent, []).append(hop)
+    todo = below[root][::-1]
+    while todo:
+        hop = todo.pop()
+        yield f"{'  ' * hop.depth}{arrow} {card_text(hop)}"
+        todo += below.get(hop.id, [])[::-1]
+
+
+COMMANDS = {"lineage": Command(_lineage, _flags, Lineage, "okf lineage marts.revenue.total --up")}
