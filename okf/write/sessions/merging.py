@@ -15,6 +15,7 @@ from okf.errors import RefusedError
 from okf.query.findings import Finding
 from okf.query.view import open_view
 from okf.write.forges.forge import Forge, ForgeError, Pull
+from okf.write.sessions.caches import seed_caches
 from okf.write.sessions.clone import Clone, as_committer, merge_folder
 from okf.write.sessions.inspection import findings_in, invalid
 from okf.write.sessions.records import BRANCH_PREFIX, Record
@@ -150,6 +151,7 @@ def _try_merge(clone: Clone, record: Record, head: str, tip: str) -> None:
         raise RefusedError(
             "overlap", f"{record.branch} does not merge: {error.message}. {_kept(record)}"
         ) from None
+    seed_caches(bundle_in(record.folder, record), bundle_in(folder, record))
     paths = {inner_path(record, path) for path in own}
     if findings := _findings(record, paths):
         merged = git(folder, "write-tree")

@@ -2,18 +2,16 @@
 
 import os
 import re
-import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from msgspec import Struct
 
-from okf.bundle.cache import cache_file, discard_database
 from okf.bundle.git import GitError, commit_of, default_branch, git
-from okf.bundle.layout import CACHE_NAME, Layout
-from okf.code.analysis import ANALYSIS_NAME
+from okf.bundle.layout import Layout
 from okf.errors import InputError, RefusedError
 from okf.write.actors import actor_for
+from okf.write.sessions.caches import seed_caches
 from okf.write.sessions.clone import Clone
 from okf.write.sessions.records import BRANCH_PREFIX, WORKTREES, Record, records_folder
 from okf.write.sessions.work import bundle_in, edits_since
@@ -116,25 +114,8 @@ def branch_safe(actor: str) -> str:
 def check_out(clone: Clone, record: Record) -> Layout:
     clone.add_worktree(record.folder, record.branch)
     layout = bundle_in(record.folder, record)
-    copy_analysis(clone.layout, layout)
+    seed_caches(clone.layout, layout)
     return layout
-
-
-def copy_analysis(source: Layout, target: Layout) -> None:
-    """The cache knows files by content, so the worktree parses only those that differ."""
-    file = source.root / CACHE_NAME / ANALYSIS_NAME
-    if not file.is_file():
-        return
-    copy = cache_file(target, ANALYSIS_NAME)
-    try:
-        with closing(sqlite3.connect(file)) as old, closing(sqlite3.connect(copy)) as new:
-            old.execute("BEGIN")
-            old.execute(
-                "SELECT 1 FROM files LIMIT 1"
-            )  # gives up on a locked cache, where a backup would wait
-            old.backup(new)
-    except sqlite3.Error:
-        discard_database(copy)
 
 
 def _starting_point(clone: Clone, remote: str, base: str | None) -> tuple[str, str]:

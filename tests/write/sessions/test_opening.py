@@ -7,6 +7,7 @@ from okf.bundle.layout import find_layout
 from okf.query.lookup import show
 from okf.query.search import search
 from okf.query.view import ReadOptions
+from okf.read import index
 from okf.write.sessions.opening import branch_safe
 from okf.write.sessions.overlay import open_session_view
 from tests.folders import LATE_FEE, LIBRARY, Folder, note
@@ -34,6 +35,19 @@ def test_any_actor_makes_a_legal_branch(tmp_path_factory, actor):
 
 def test_a_worktree_parses_nothing_that_the_checkout_has_parsed(library):
     assert writer(library, "ana").tree.json("sync")["files"]["parsed"] == 0
+
+
+def test_a_worktree_indexes_again_only_what_differs_from_the_checkouts_index(team, monkeypatch):
+    names = ("same", "indexed-edit", "unindexed-revert")
+    team.write({f"knowledge/{name}.md": note("Committed") for name in names}).commit()
+    team.write({f"knowledge/{name}.md": note("Local") for name in names[1:]})
+    monkeypatch.setattr("okf.bundle.stamps._FINE_TICK", -(10**12))  # files that are new count as settled
+    team.okf("search", "local")
+    team.git("checkout", "knowledge/unindexed-revert.md")
+    ana, read, load = writer(team, "ana"), [], index.load_entry
+    monkeypatch.setattr(index, "load_entry", lambda layout, path: read.append(path) or load(layout, path))
+    assert ana.tree.json("search", "committed")["total"] == 3
+    assert sorted(read) == ["indexed-edit.md", "unindexed-revert.md"]
 
 
 def test_a_code_layer_that_git_ignores_is_there_to_link_to(tmp_path):
