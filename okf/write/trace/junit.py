@@ -1,7 +1,7 @@
 """What a JUnit XML report says of a test in the graph. Each runner spells its tests in its own way."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
@@ -12,6 +12,7 @@ Outcome = Literal["passed", "failed", "skipped", "absent"]
 
 _WORD = re.compile(r"\w+")
 _ARGUMENTS = re.compile(r"[(\[].*", re.DOTALL)
+_MAX_NESTING = 20
 _SCRIPTS = ("javascript", "typescript")
 
 
@@ -19,6 +20,7 @@ class Case(NamedTuple):
     classname: str
     name: str
     file: str
+    suites: tuple[str, ...]  # the names of those around it, outermost first
     outcome: Outcome
 
 
@@ -29,8 +31,15 @@ def read_report(data: bytes, name: str) -> list[Case]:
         raise InputError("bad-report", f"{name} is not a JUnit XML report: {error}") from None
     if root.tag not in ("testsuite", "testsuites"):
         raise InputError("bad-report", f"{name} is not a JUnit XML report: it starts with <{root.tag}>")
+    parents = {child: parent for parent in root.iter() for child in parent}
     return [
-        Case(case.get("classname", ""), case.get("name", ""), case.get("file", ""), _outcome(case))
+        Case(
+            case.get("classname", ""),
+            case.get("name", ""),
+            case.get("file", ""),
+            _suites(case, parents),
+            _outcome(case),
+        )
         for case in root.iter("testcase")
     ]
 
@@ -40,6 +49,13 @@ def outcome_of(references: Iterable[str], cases: Sequence[Case]) -> Outcome:
     found = {case.outcome for reference in references for case in _runs(reference, cases)}
     ranked: tuple[Outcome, ...] = ("failed", "passed", "skipped")
     return next((outcome for outcome in ranked if outcome in found), "absent")
+
+
+def _suites(case: Element, parents: Mapping[Element, Element]) -> tuple[str, ...]:
+    names: list[str] = []
+    while (case := parents[case]).tag == "testsuite" and case in parents and len(names) < _MAX_NESTING:
+        names.insert(0, case.get("name", ""))
+    return tuple(names)
 
 
 def _outcome(case: Element) -> Outcome:
@@ -58,25 +74,24 @@ def _runs(reference: str, cases: Sequence[Case]) -> Iterator[Case]:
     language = language_of(path) or ""
     wanted = _WORD.findall(symbol.removesuffix(" (test)"))
     for case in cases:
-        if wanted and (wanted[-1] in case.name or wanted[-1] in case.classname):
+        if wanted and any(wanted[-1] in text for text in (case.name, case.classname, *case.suites)):
             is_run = _is_script_run if language in _SCRIPTS else _is_run
             if is_run(path, wanted, case):
                 yield case
 
 
 def _is_script_run(path: str, wanted: list[str], case: Case) -> bool:
-    """The name holds the titles of the test and of the suites around it, or `classname` has some of them."""
+    """A test is named by the titles of the suites around it and its own, and a suite stands for its tests."""
     file = case.file or (case.classname if language_of(case.classname) else "")
     if file and not _one_ends_the_other(_WORD.findall(file), _WORD.findall(path)):
         return False
-    name, classname = _WORD.findall(case.name), _WORD.findall(case.classname)
-    is_swapped = classname and name[-len(classname) :] == classname  # as Mocha has them
-    return wanted in (name, classname + name, *([] if is_swapped else [classname])) or _in_suite(wanted, case)
-
-
-def _in_suite(wanted: list[str], case: Case) -> bool:
-    suites = case.name.split(" > ")[:-1]
-    return any(_WORD.findall(" ".join(suites[: end + 1])) == wanted for end in range(len(suites)))
+    if case.classname == "test":  # Node's own runner nests a suite's cases in it
+        titles = [*case.suites, case.name]
+    elif file == case.classname or case.classname in case.name:
+        titles = case.name.split(" > ")
+    else:
+        titles = [case.classname, case.name]
+    return any(_WORD.findall(" ".join(titles[: end + 1])) == wanted for end in range(len(titles)))
 
 
 def _is_run(path: str, wanted: list[str], case: Case) -> bool:

@@ -101,11 +101,11 @@ def _obstacles(
         for rel in ("implements", "verified_by")
     )
     if not implementing:
-        yield "no code that is there implements it"
+        yield "no code implements it"
     elif any(tie.stated_in[-1] not in merged for tie in implementing):
         yield "its `implements` link is not on the default branch yet"
     if not tests:
-        yield "no test that is there verifies it"
+        yield "no test verifies it"
     elif cases is None:
         yield "no test report was given (--junit FILE)"
     else:

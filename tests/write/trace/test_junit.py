@@ -57,6 +57,16 @@ def test_other_runners_names_find_their_test_and_no_namesake(test, other, classn
     assert (outcome_of([test], cases), outcome_of([other], cases)) == ("passed", "absent")
 
 
+def test_suites_that_nest_their_cases_name_them():
+    report = b"""<testsuites><testcase name="top" classname="test"/>
+        <testsuite name="Cart"><testcase name="adds one" classname="test"/></testsuite></testsuites>"""
+    cases = read_report(report, "r.xml")
+    outcomes = [
+        outcome_of([f"a.test.js::{name}"], cases) for name in ("top", "Cart", "Cart.adds one", "adds one")
+    ]
+    assert outcomes == ["passed", "passed", "passed", "absent"]
+
+
 @pytest.mark.parametrize("data", [b"", b"<testsuite>", b"<coverage/>"])
 def test_what_is_no_report_is_refused(data):
     with pytest.raises(InputError, match=r"r\.xml is not a JUnit XML report"):
