@@ -121,6 +121,7 @@ def test_what_only_looks_like_formatting_counts(ending, one, other):
         ("test.js", "adds", "it('adds', () => adds())", "it(\n  'adds',\n  () => adds(),\n);"),
         ("java", "E.B", "enum E { A(1), B(2), C(3) }", "enum E {\n  A(0),\n  B(2);\n}"),
         ("go", "b", "package p\nfunc a() {}; func b() { c() }", "package p\n\nfunc b() {\n\tc()\n}"),
+        ("py", "A", "class A:\n def f() -> A | B: ...", "class A:\n def f() -> (\n A | B\n ): ..."),
         ("py", "B", "A = 1; B = 2; C = 3", "B = 2"),
     ],
 )

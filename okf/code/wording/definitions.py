@@ -9,7 +9,7 @@ from okf.code.wording.tokens import CLOSERS, OPENERS, Token, tokens_of
 
 _OWN_NAME = Token("word", "\0")
 _OWN_RECEIVERS = frozenset(("self", "Self", "cls", "this"))
-_ACCESS = frozenset((".", "?.", "::", "->"))
+_ACCESS = frozenset((".", "?.", "::"))
 
 
 def file_words(lines: Sequence[str], dialect: Dialect) -> list[str]:
@@ -34,7 +34,7 @@ def definition_words(lines: Sequence[str], span: Span, beside: Sequence[Span], d
         end = min([end, *_starts_of(later, tokens[:end], declared, dialect)])
     while end > declared and tokens[end - 1].text in (",", ";"):
         end -= 1
-    return words_of(list(_unnamed(tokens[start:end], declared - start)), dialect)
+    return words_of(list(_unnamed(tokens[start:end], declared - start, dialect)), dialect)
 
 
 def _first_line(lines: Sequence[str], span: Span, dialect: Dialect) -> int:
@@ -103,12 +103,13 @@ def _end(tokens: list[Token], declared: int, last_line: int, dialect: Dialect) -
     return len(tokens)
 
 
-def _unnamed(tokens: list[Token], declared: int) -> Iterator[Token]:
+def _unnamed(tokens: list[Token], declared: int, dialect: Dialect) -> Iterator[Token]:
     """The name goes where it is declared and where the definition calls itself, so that a rename is seen."""
     name = tokens[declared].text if declared < len(tokens) else ""
+    access = _ACCESS | {"->"} if dialect.family == "c" else _ACCESS
     for at, token in enumerate(tokens):
         if token.text != name:
             yield token
             continue
-        is_member = at > 1 and tokens[at - 1].text in _ACCESS and tokens[at - 2].text not in _OWN_RECEIVERS
+        is_member = at > 1 and tokens[at - 1].text in access and tokens[at - 2].text not in _OWN_RECEIVERS
         yield _OWN_NAME if at == declared or not is_member else token
