@@ -164,6 +164,7 @@ def test_an_incremental_sync_gives_the_bytes_of_a_full_one(language, data):
             written = texts
             okf.init(repo.path)
             anew = Folder(Path(scratch, "anew")).write(texts)
+            anew.git("init", "-q")
             okf.init(anew.path)
             assert repo.markdown("knowledge") == anew.markdown("knowledge")
             shutil.rmtree(anew.path)
