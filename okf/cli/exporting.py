@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.export.c4 import to_c4
 from okf.export.dot import to_dot
 from okf.export.graphml import to_graphml
 from okf.export.mermaid import to_mermaid
@@ -16,6 +17,7 @@ _WRITERS: dict[str, Callable[[Subgraph], str]] = {
     "mermaid": to_mermaid,
     "dot": to_dot,
     "graphml": to_graphml,
+    "c4": to_c4,
 }
 
 

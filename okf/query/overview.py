@@ -10,7 +10,7 @@ from okf.query.reach import group_of
 from okf.query.view import BundleView
 
 _SAMPLE = 1000
-_ASIDES = ("example", "doc/", "docs/", "scripts/", "bench")
+_ASIDES = ("example", "doc/", "docs/", ".", "scripts/", "bench")
 
 
 class Overview(NamedTuple):

@@ -15,7 +15,7 @@ from okf.capture.data.sql import MAX_SQL_BYTES, add_load
 from okf.capture.data.warehouse import Consumer, Load, Relation, Warehouse
 from okf.capture.harvest import Harvest
 from okf.capture.inputs import Inputs
-from okf.format.frontmatter import parse_envelope
+from okf.capture.shapes import strings, yaml_table
 from okf.format.record import text_of
 
 Entry = Mapping[str, Any]
@@ -30,7 +30,7 @@ def read_projects(inputs: Inputs, harvest: Harvest, warehouse: Warehouse) -> tup
     files = [path for path in inputs.matching("dbt_project.yml") if "dbt_packages/" not in path]
     for path in files:
         with harvest.reading(path, *_WRONG_SHAPE):
-            project = _yaml(inputs, path)
+            project = yaml_table(inputs.text(path))
             manifest = normpath(join(dirname(path), project.get("target-path", "target"), "manifest.json"))
             if (inputs.layout.repository / manifest).is_file():
                 with harvest.reading(manifest, *_WRONG_SHAPE):
@@ -134,12 +134,6 @@ def _load(
         )
 
 
-def _yaml(inputs: Inputs, path: str) -> Entry:
-    """Through the frontmatter reader, which has limits on depth and aliases."""
-    text = re.sub(r"^(---|\.\.\.)[ \t]*$", "", inputs.text(path), flags=re.MULTILINE)
-    return parse_envelope(f"---\n{text}\n---\n".encode()).fields or {}
-
-
 class _Sources:
     """A project that has no manifest. A model has no schema to be qualified by, so it keeps its bare name."""
 
@@ -184,7 +178,7 @@ class _Sources:
         return self._sources.get(call) or _dotted(*call)
 
     def _read_descriptions(self, path: str) -> Entry:
-        file = _yaml(self._inputs, path)
+        file = yaml_table(self._inputs.text(path))
         for source in file.get("sources") or ():
             schema = text_of(source.get("schema"))
             for table in source.get("tables") or ():
@@ -229,7 +223,7 @@ class _Sources:
 
     def _consumers(self, path: str, file: Entry) -> Iterator[Consumer]:
         for metric in file.get("metrics") or ():
-            named = set(_strings(metric.get("type_params")))
+            named = set(strings(metric.get("type_params")))
             is_of_measures = metric.get("type") in ("simple", "cumulative", "conversion")
             relations = sorted({self._measures[n] for n in named & self._measures.keys() if is_of_measures})
             relations += self._called(text_of(metric.get("model")))
@@ -240,11 +234,3 @@ class _Sources:
             parents = " ".join(exposure.get("depends_on") or ())
             metrics = re.findall(r"""metric\(\s*['"](\w+)""", parents)
             yield _consumer("Dashboard", exposure, path, tuple(self._called(parents)), tuple(metrics))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)

@@ -1,0 +1,3 @@
+def list_loans(reader):
+    """The books that a reader has out."""
+    return reader.loans

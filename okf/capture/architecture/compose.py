@@ -1,0 +1,56 @@
+"""Compose files. Those in one folder describe the same services."""
+
+from collections.abc import Iterator
+from posixpath import dirname
+
+from okf.capture.architecture.hosts import hosts_in
+from okf.capture.architecture.images import Images, inside, role_of
+from okf.capture.harvest import Fact, Harvest
+from okf.capture.inputs import Inputs
+from okf.capture.shapes import Table, at, items, table, text, yaml_table
+
+FILES = tuple(
+    f"{name}.{end}" for name in ("compose", "compose[.-]*", "docker-compose*") for end in ("yml", "yaml")
+)
+
+
+def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
+    defined: list[tuple[Fact, str, Table]] = []
+    services: dict[tuple[str, str], Fact] = {}
+    for path in sorted(inputs.matching(*FILES), key=len):  # the base file before its overrides
+        with harvest.reading(path):
+            for name, service in table(yaml_table(inputs.text(path)), "services").items():
+                fact = harvest.fact("Service", name, path, key=f"{dirname(path)} {name}".strip())
+                defined.append((fact, dirname(path), table(service)))
+                aliases = (name, text(service, "container_name"), text(service, "hostname"))
+                services |= {(dirname(path), alias): fact for alias in aliases if alias}
+    for fact, folder, service in defined:
+        _tie_to_code(fact, folder, service, inputs, images)
+        linked = [str(link).partition(":")[0] for link in items(service, "links")]
+        for name in (*map(str, items(service, "depends_on")), *linked):
+            fact.tie("depends_on", services.get((folder, name)))
+        for host in hosts_in(_environment(service)):
+            fact.tie("connects_to", services.get((folder, host)), inferred=True)
+
+
+def _tie_to_code(fact: Fact, folder: str, service: Table, inputs: Inputs, images: Images) -> None:
+    name = text(service, "image")
+    fact.fields = {"kind": "compose", "role": role_of(name) or fact.fields.get("role")}
+    if at(service, "build") is None:
+        images.want(fact, "runs_in", name)
+    else:
+        context = inside(folder, text(service, "build") or text(service, "build", "context") or ".")
+        image = images.built(
+            inside(context, text(service, "build", "dockerfile") or "Dockerfile"), context, name
+        )
+        fact.tie("runs_in" if image else "depends_on", image or inputs.code(context))
+        images.runners.append((fact, context))
+    for volume in items(service, "volumes"):
+        mounted = text(volume).partition(":")[0] or text(volume, "source")
+        fact.tie("depends_on", inputs.code(inside(folder, mounted)) if mounted.startswith(".") else None)
+
+
+def _environment(service: Table) -> Iterator[tuple[str, str]]:
+    for key in items(service, "environment"):
+        name, _, value = str(key).partition("=")
+        yield name, value or text(service, "environment", name)

@@ -1,0 +1,124 @@
+"""Container images: outside ones, and those that a Dockerfile builds, down to the source that they copy."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from posixpath import basename, dirname, join, normpath
+
+from okf.capture.harvest import Fact, Harvest
+from okf.capture.inputs import Inputs
+from okf.code.languages import language_of
+
+DOCKERFILES = ("Dockerfile", "Dockerfile.*", "*.Dockerfile", "*.dockerfile", "Containerfile")
+
+_ROLES = {
+    "database": "postgres|postgis|mysql|mariadb|mongo|cassandra|cockroach|clickhouse|dynamodb|mssql|neo4j",
+    "cache": "redis|valkey|memcached",
+    "queue": "rabbitmq|kafka|nats|activemq|redpanda",
+}
+
+
+def inside(folder: str, path: str) -> str:
+    """A path as seen from a folder of the repository. The root is ""."""
+    joined = normpath(join(folder, path))
+    return "" if joined == "." else joined
+
+
+def repository_of(image: str) -> str:
+    """An image's name without its tag and digest."""
+    return re.sub(r":[^/]*$", "", image.partition("@")[0]).removeprefix("docker.io/").removeprefix("library/")
+
+
+def role_of(image: str) -> str:
+    name = basename(repository_of(image))
+    return next(
+        (role for role, names in _ROLES.items() if re.fullmatch(f"({names})(ql|db|-local)?", name)), ""
+    )
+
+
+class Images:
+    """Who builds an image and who runs it are in different files, so names are matched only in `finish`."""
+
+    def __init__(self, inputs: Inputs, harvest: Harvest) -> None:
+        self._inputs, self._harvest = inputs, harvest
+        self._contexts: dict[str, set[str]] = {
+            path: set()
+            for path in inputs.matching(*DOCKERFILES)
+            if not path.endswith((".dockerignore", ".md"))
+        }
+        self._names: dict[str, Fact] = {}
+        self._wanted: list[tuple[Fact, str, str]] = []
+        self.runners: list[
+            tuple[Fact, str]
+        ] = []  # each service or workload with the folder that it is built from
+
+    def built(self, dockerfile: str, context: str, *names: str) -> Fact | None:
+        """The image of a Dockerfile, which someone builds from `context` and perhaps gives names."""
+        if dockerfile not in self._inputs.path_set:
+            return None
+        self._contexts.setdefault(dockerfile, set()).add(context)
+        image = self._harvest.fact("ContainerImage", dockerfile, dockerfile)
+        self._names.update(dict.fromkeys(filter(None, map(repository_of, names)), image))
+        return image
+
+    def want(self, fact: Fact, rel: str, name: str) -> None:
+        """Tie a fact to the image of this name, once it is known who builds it."""
+        if name := repository_of(re.sub(r"\$\{\w+:?-([^}]*)\}", r"\1", name)):
+            self._wanted.append((fact, rel, name))
+
+    def finish(self) -> None:
+        by_folder: dict[str, list[Fact]] = {}
+        for dockerfile, contexts in self._contexts.items():
+            with self._harvest.reading(dockerfile):
+                lines = list(_instructions(self._inputs.text(dockerfile)))
+                image = self._harvest.fact("ContainerImage", dockerfile, dockerfile)
+                self._read(image, lines, contexts)
+                by_folder.setdefault(basename(dirname(dockerfile)), []).append(image)
+        for fact, rel, name in self._wanted:
+            # A team's image is commonly named for its folder. A bare name is a public image's.
+            words = re.split("[-_]", basename(name)) if "/" in name and not role_of(name) else []
+            guesses = next(
+                filter(None, (by_folder.get("-".join(words[at:])) for at in range(len(words)))), []
+            )
+            if found := self._names.get(name) or (guesses[0] if len(guesses) == 1 else None):
+                fact.tie(rel, found, inferred=name not in self._names)
+                self.runners += [(fact, dirname(found.source))] * (rel == "runs_in")
+            elif "$" not in name:
+                fact.tie(rel, self._harvest.fact("ContainerImage", f"{name} image", fact.source, key=name))
+
+    def _read(self, image: Fact, lines: list[tuple[str, list[str]]], contexts: set[str]) -> None:
+        stages = {"scratch"}
+        for word, arguments in lines:
+            plain = [argument for argument in arguments if not argument.startswith("--")]
+            if word == "FROM" and plain:
+                if plain[0].lower() not in stages:
+                    self.want(image, "depends_on", plain[0])
+                stages.update(name.lower() for name in plain[2:3])
+            elif word in ("COPY", "ADD") and not any(each.startswith("--from") for each in arguments):
+                for copied in plain[:-1]:
+                    self._copy(image, copied.lstrip("/") or ".", contexts)
+
+    def _copy(self, image: Fact, copied: str, contexts: set[str]) -> None:
+        """Where nobody names a context, it is the Dockerfile's folder, or failing that the repository's."""
+        if "*" in copied:
+            copied = dirname(copied.partition("*")[0]) if language_of(copied.replace("*", "x")) else copied
+        guesses = [dirname(image.source), *[""] * (normpath(copied) != ".")]
+        found = [
+            code
+            for start in sorted(contexts) or guesses
+            if (code := self._inputs.code(inside(start, copied)))
+        ]
+        for code in found if contexts else found[:1]:
+            image.tie("depends_on", code)
+
+
+def _instructions(source: str) -> Iterator[tuple[str, list[str]]]:
+    uncommented = re.sub(r"^[ \t]*#.*\n?", "", source, flags=re.MULTILINE)
+    for line in re.sub(r"\\[ \t]*\n", " ", uncommented).split("\n"):
+        word, *arguments = line.split() or [""]
+        if "[" in line:
+            with suppress(ValueError, RecursionError):
+                flags = [each for each in arguments if each.startswith("--")]
+                arguments = flags + [str(each) for each in json.loads(line[line.index("[") :])]
+        yield word.upper(), arguments

@@ -1,0 +1,67 @@
+"""GitHub and GitLab pipelines: what they build, the code that starts them, and where they deploy."""
+
+import re
+from itertools import pairwise
+from posixpath import basename, dirname
+
+from okf.capture.architecture.images import Images, inside
+from okf.capture.harvest import Fact, Harvest
+from okf.capture.inputs import Inputs
+from okf.capture.shapes import Table, at, items, strings, table, text, yaml_table
+from okf.format.markdown import code_span
+
+FILES = ("/.github/workflows/*.yml", "/.github/workflows/*.yaml", "/.gitlab-ci.yml")
+
+_BUILD = re.compile(r"\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s+([^\n;&|]+)")
+_JOB_KEYS = {"script", "trigger", "extends"}
+
+
+def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
+    found: dict[str, tuple[Fact, Table, Table]] = {}
+    for path in inputs.matching(*FILES):
+        with harvest.reading(path):
+            file = yaml_table(inputs.text(path))
+            jobs = (
+                table(file, "jobs")
+                if dirname(path)
+                else {n: j for n, j in file.items() if _JOB_KEYS & set(table(j))}
+            )
+            title = text(file, "name") or basename(path)
+            found[path] = harvest.fact("Pipeline", title, path, key=f"ci {basename(path)}"), file, jobs
+    for fact, file, jobs in found.values():
+        fact.body = "Jobs: " + ", ".join(map(code_span, jobs)) + "." if jobs else ""
+        watched = [path for event in table(file, "on").values() for path in items(event, "paths")]
+        for job in jobs.values():
+            watched += [
+                path
+                for rule in [at(job, "only"), *items(job, "rules")]
+                for path in strings(at(rule, "changes"))
+            ]
+            watched += [text(job, "defaults", "run", "working-directory")]
+            if called := found.get(text(job, "uses").removeprefix("./")):
+                fact.tie("uses", called[0])
+            _read_job(harvest, images, fact, job)
+        for pattern in map(str, filter(None, watched)):
+            fixed = dirname(re.split(r"[*?\[]", pattern)[0]) if re.search(r"[*?\[]", pattern) else pattern
+            fact.tie("depends_on", inputs.code(fixed) if fixed else None)
+
+
+def _read_job(harvest: Harvest, images: Images, fact: Fact, job: object) -> None:
+    environment = text(job, "environment") or text(job, "environment", "name")
+    if environment and "$" not in environment:
+        fact.tie("deploys_to", harvest.fact("Environment", environment, fact.source))
+    for step in (job, *items(job, "steps")):
+        given, folder = table(step, "with"), text(step, "working-directory")
+        if "context" in given or "build-push-action" in text(step, "uses"):
+            names = re.split(r"[\s,]+", text(given, "tags"))
+            _build(images, fact, inside("", text(given, "context")), text(given, "file"), names)
+        script = "\n".join(strings([at(step, "run"), at(step, "script")])).replace("\\\n", " ")
+        for words in (command.replace('"', "").split() for command in _BUILD.findall(script)):
+            after = list(pairwise(words))
+            file = next((inside(folder, value) for flag, value in after if flag in ("-f", "--file")), "")
+            names = [value for flag, value in after if flag in ("-t", "--tag")]
+            _build(images, fact, inside(folder, "".join(words[-1:])), file, names)
+
+
+def _build(images: Images, fact: Fact, context: str, file: str, names: list[str]) -> None:
+    fact.tie("builds", images.built(inside("", file) or inside(context, "Dockerfile"), context, *names))
