@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from okf.format.names import ConceptId, Name
+from okf.format.names import ConceptId, Name, qualified
 
 Trust = Literal["unverified", "machine-confirmed", "human-reviewed"]
 
@@ -30,6 +30,21 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     code: str = ""  # `path` or `path::Name`, on code concepts only
     generated_by: str = ""
     stale_after: str = ""
+    member: str = ""  # in a federation or a store, where `id` is `member:id` and `code` takes no prefix
+
+    @property
+    def ref(self) -> str:
+        """What to type to name this concept."""
+        return qualified(self.member, self.code) if self.code else self.id
+
+    @property
+    def local_id(self) -> ConceptId:
+        """Its id in its own bundle."""
+        return self.id[len(self.member) + 1 :] if self.member else self.id
+
+    def in_member(self, member: str) -> "Node":
+        """As a federation has it. Without a member, as its own bundle does."""
+        return structs.replace(self, id=qualified(member, self.local_id), member=member)
 
     @property
     def path(self) -> str:
@@ -53,6 +68,15 @@ class Edge(Struct, frozen=True, rename={"source": "from", "target": "to"}):
     @property
     def key(self) -> tuple[ConceptId, str, ConceptId]:
         return self.source, self.rel, self.target
+
+    def in_member(self, member: str) -> "Edge":
+        """An edge of one bundle, as a federation has it."""
+        facts = self.facts
+        if "concept" in facts:
+            facts = facts | {"concept": qualified(member, facts["concept"])}
+        return Edge(
+            qualified(member, self.source), qualified(member, self.target), self.rel, self.basis, facts
+        )
 
 
 class Link(Struct, frozen=True, array_like=True, omit_defaults=True):

@@ -9,6 +9,8 @@ from unicodedata import normalize
 ConceptId = str
 Name = str
 
+FEDERATED = "federation:"
+
 
 def composed(text: str) -> str:
     return normalize("NFC", text)
@@ -46,8 +48,21 @@ def by_symbol(text: str) -> Name:
 
 
 def in_member(member: str, name: Name) -> Name:
-    """A name in another bundle of a federation."""
-    return f"federation:{member}:{name}"
+    """A name in one member of a federation. Without a member, it is asked of the whole graph."""
+    return f"{FEDERATED}{member}:{name}" if member else name
+
+
+def member_of(name: Name) -> tuple[str, Name]:
+    """The member and the name that `in_member` was given."""
+    if not name.startswith(FEDERATED):
+        return "", name
+    member, _, inner = name.removeprefix(FEDERATED).partition(":")
+    return member, inner
+
+
+def qualified(member: str, text: str) -> str:
+    """An id, a path or a code reference as a federation spells it."""
+    return f"{member}:{text}" if member else text
 
 
 def dotted(reference: str) -> str:

@@ -13,7 +13,11 @@ BYSTANDERS = frozenset(("ContextPack", "WriteEvent"))
 
 def enclosing(graph: Graph, nodes: Collection[Node], *, folders: bool) -> dict[ConceptId, list[Node]]:
     """For each code concept: the class, the file and perhaps the folders around it, innermost first."""
-    wanted = {node.id: list(_enclosing_names(node, folders)) for node in nodes if node.code}
+    wanted = {
+        node.id: [names.in_member(node.member, name) for name in _enclosing_names(node, folders)]
+        for node in nodes
+        if node.code
+    }
     found = graph.named({name for listed in wanted.values() for name in listed})
     return {concept: [node for name in listed for node in found[name]] for concept, listed in wanted.items()}
 
@@ -24,7 +28,7 @@ def _enclosing_names(node: Node, folders: bool) -> Iterator[names.Name]:
         symbol = symbol.rpartition(".")[0]
         yield names.by_code(f"{node.path}::{symbol}" if symbol else node.path)
     if folders and node.generated_by:
-        folder = names.folder_of(names.folder_of(node.id) if node.symbol else node.id)
+        folder = names.folder_of(names.folder_of(node.local_id) if node.symbol else node.local_id)
         for _ in range(node.path.count("/") + 1):
             yield names.by_id(names.catalog_of(folder))
             folder = names.folder_of(folder)

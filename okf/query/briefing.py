@@ -85,7 +85,7 @@ def _facts(card: Card) -> str:
 
 def _root(view: View, root: Node) -> Iterator[str]:
     body = view.graph.body(root.id)
-    source = list(_source(view, root)) if root.code else []
+    source = list(_source(view.within(root.member), root)) if root.code else []
     if source:
         yield from (*source, outside_block(body).strip())
         return
@@ -211,7 +211,7 @@ def _excluded(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
     if not briefing.excluded:
         return
     lines = [
-        f"- {code_span(node.code)}" if node.code else f"- {label(cards[node.id])} ({code_span(node.id)})"
+        f"- {code_span(node.ref)}" if node.code else f"- {label(cards[node.id])} ({code_span(node.id)})"
         for node in briefing.excluded
     ]
     if rest := briefing.excluded_total - len(lines):
@@ -225,4 +225,4 @@ def _closing(root: Node, provenance: Provenance) -> str:
 
 
 def _command(name: str, node: Node) -> str:
-    return code_span(f"okf {name} {shlex.quote(node.code or node.id)}")
+    return code_span(f"okf {name} {shlex.quote(node.ref)}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from okf.format.model import Node
-from okf.format.names import by_code
+from okf.format.names import by_code, in_member, qualified
 from okf.query.view import View
 
 
@@ -19,7 +19,7 @@ class CoChange(Struct, frozen=True, rename={"partner": "with"}):
 
 def recorded_co_changes(view: View, changed: Sequence[Node]) -> list[CoChange]:
     """Files outside the change that often change with a file in it, most often first."""
-    named = view.graph.named({by_code(node.path) for node in changed if node.code})
+    named = view.graph.named({in_member(node.member, by_code(node.path)) for node in changed if node.code})
     files = {node.id: node for found in named.values() for node in found}
     edges = [*view.graph.edges_from(files), *view.graph.edges_to(files, derived=False)]
     ways = [
@@ -31,7 +31,11 @@ def recorded_co_changes(view: View, changed: Sequence[Node]) -> list[CoChange]:
     ]
     others = view.graph.nodes({there for _, there, _ in ways})
     found = [
-        CoChange(others[there].path or there, files[here].path, count if isinstance(count, int) else 0)
+        CoChange(_file_of(others[there]), _file_of(files[here]), count if isinstance(count, int) else 0)
         for here, there, count in ways
     ]
     return sorted(found, key=lambda one: (-one.commits, one.path, one.partner))
+
+
+def _file_of(node: Node) -> str:
+    return qualified(node.member, node.path) if node.code else node.id

@@ -68,7 +68,7 @@ def pack(
     fits = next((f", or --max-nodes {size}" for size in sizes if packed(size).tokens <= budget), None)
     raise RefusedError(
         "over-budget",
-        f"the pack of {root.code or root.id} takes {result.tokens} tokens, and the budget is {budget}."
+        f"the pack of {root.ref} takes {result.tokens} tokens, and the budget is {budget}."
         f" It would fit with --max-tokens {result.tokens}{fits or '; fewer nodes would not be enough'}",
     )
 

@@ -45,7 +45,11 @@ class _Outlet(NamedTuple):
 def group_of(view: View, node: Node) -> Group:
     if node.code:
         return "test" if node.type == "Test" or _TEST_PATH.search(node.path) else "code"
-    if node.type == "Catalog" and view.layout and node.id.startswith(view.layout.site.code_dir + "/"):
+    if (
+        node.type == "Catalog"
+        and (folder := view.code_dir(node.member))
+        and node.local_id.startswith(folder + "/")
+    ):
         return "code"  # it stands for a source folder
     kind = view.type_of(node)
     return "system" if kind and kind.group == "system" else "knowledge"

@@ -25,7 +25,7 @@ def resolve(view: View, ref: str) -> Node:
     if not found:
         raise _unknown(view, ref)
     more = f" (the first {_MAX_CANDIDATES})" if len(found) > _MAX_CANDIDATES else ""
-    refs = sorted(node.code or node.id for node in found)
+    refs = sorted(node.ref for node in found)
     refs = refs if len(set(refs)) == len(refs) else sorted(node.id for node in found)
     message = f'"{ref}" matches {len(found)} concepts. Name one{more}:'
     raise InputError("ambiguous-reference", message, refs[:_MAX_CANDIDATES])
@@ -36,27 +36,43 @@ def matching(view: View, ref: str) -> Sequence[Node]:
     ref = ref.strip()
     if not ref or not ref.isprintable():
         return []
-    found = by_place(view, ref) or _named(view, names.by_key(ref)) or _by_name(view, ref)
+    member, ref = _split(view, ref)
+    found = _matching_in(view, member or view.home, ref)
+    if not found and view.home and not member:
+        found = _matching_in(view, "", ref)
     return [node for node in found if not (node.code and node.status == "deprecated")] or found
 
 
-def by_place(view: View, ref: str) -> Sequence[Node]:
+def _split(view: View, ref: str) -> tuple[str, str]:
+    """The member that a reference starts with, if any, and the rest."""
+    member, _, rest = ref.removeprefix(names.FEDERATED).partition(":")
+    return (member, rest) if member in view.members and rest[:1] not in ("", ":") else ("", ref)
+
+
+def _matching_in(view: View, member: str, ref: str) -> Sequence[Node]:
+    return (
+        by_place(view, ref, member) or _named(view, member, names.by_key(ref)) or _by_name(view, member, ref)
+    )
+
+
+def by_place(view: View, ref: str, member: str = "") -> Sequence[Node]:
     """What a concept id or path, a source path, `path::Name` or `path:LINE` names."""
     path, separator, symbol = ref.partition("::")
-    for spelling in _spellings(view, path):
+    for spelling in _spellings(view.within(member), path):
         if separator:  # pytest and Rust part a qualified name with `::`
             wanted = [names.by_code(f"{spelling}::{name}") for name in (symbol, symbol.replace("::", "."))]
         else:
-            wanted = list(_places(view, spelling))
-        if found := next(filter(None, (_named(view, name) for name in wanted)), None):
+            wanted = list(_places(view.within(member), spelling))
+        if found := next(filter(None, (_named(view, member, name) for name in wanted)), None):
             return found
     if not separator and (with_line := _WITH_LINE.fullmatch(ref)):
-        files = by_place(view, with_line[1]) or _by_name(view, with_line[1])
+        files = by_place(view, with_line[1], member) or _by_name(view, member, with_line[1])
         return [_around_line(view, file, int(with_line[2])) for file in files if file.code]
     return []
 
 
-def _named(view: View, name: names.Name) -> Sequence[Node]:
+def _named(view: View, member: str, name: names.Name) -> Sequence[Node]:
+    name = names.in_member(member, name)
     return view.graph.named([name])[name]
 
 
@@ -81,27 +97,29 @@ def _places(view: View, path: str) -> Iterator[names.Name]:
 
 
 def _around_line(view: View, file: Node, line: int) -> Node:
-    lines = view.source.lines(file.path) if view.source else None
-    if not view.source or lines is None:
+    source = view.within(file.member).source
+    lines = source.lines(file.path) if source else None
+    if not source or lines is None:
         raise InputError(
             "no-source", f"a line of {file.path} can be named only where that file is checked out"
         )
     if not 1 <= line <= len(lines):
         raise InputError("unknown-reference", f"{file.path} has {len(lines)} lines, so no line {line}")
     around = [
-        span for span in view.source.spans([file.path]).get(file.path, ()) if span.first <= line <= span.last
+        span for span in source.spans([file.path]).get(file.path, ()) if span.first <= line <= span.last
     ]
     for span in sorted(around, key=lambda span: (span.last - span.first, -len(span.name))):
-        if found := _named(view, names.by_code(f"{file.path}::{span.name}")):
+        if found := _named(view, file.member, names.by_code(f"{file.path}::{span.name}")):
             return found[0]
     return file
 
 
-def _by_name(view: View, ref: str) -> Sequence[Node]:
+def _by_name(view: View, member: str, ref: str) -> Sequence[Node]:
     """An exact title, else the end of a dotted name or of a code reference, else a file name."""
     ref = names.composed(ref)
     wanted = [names.by_title(ref), names.by_symbol(ref), names.by_symbol(re.split(r"[./:]", ref)[-1])]
     wanted.append(names.by_symbol(ref.rpartition("/")[2]))
+    wanted = [names.in_member(member, name) for name in wanted]
     nodes = {node.id: node for found in view.graph.named(wanted).values() for node in found}.values()
     titled = [node for node in nodes if names.composed(node.title) == ref]
     return (
@@ -109,7 +127,7 @@ def _by_name(view: View, ref: str) -> Sequence[Node]:
         or [node for node in nodes if node.symbol and _ends_with(node, ref)]
         or [node for node in nodes if node.code and _ends_with(node, ref)]
         or titled
-        or [node for node in nodes if not node.code and node.id.rpartition("/")[2] == ref]
+        or [node for node in nodes if not node.code and node.local_id.rpartition("/")[2] == ref]
     )
 
 
@@ -126,10 +144,14 @@ def _unknown(view: View, ref: str) -> InputError:
     for path, cause in view.unreadable().items():
         if f"/{ref.removesuffix('.md')}.md".endswith(f"/{path}"):
             return InputError("unreadable", f"{path} cannot be read: {cause}")
+    member, rest = _split(view, ref)
+    for state in view.provenance.members or ():
+        if state.name == member and state.problem:
+            return InputError("missing-member", f"the member {member} is missing: {state.problem}")
     message = f'no concept is named "{ref}".'
     if view.provenance.freshness == "stale":
         message += " The code layer is behind the source: `okf sync` may add it."
-    nearest = _nearest(view.graph.all_nodes(), ref)
+    nearest = _nearest([node for node in view.graph.all_nodes() if member in ("", node.member)], rest)
     return InputError(
         "unknown-reference", message + (" Nearest:" if nearest else " Try `okf search`."), nearest
     )
@@ -140,8 +162,8 @@ def _nearest(nodes: Sequence[Node], ref: str) -> list[str]:
 
     by_name: dict[str, list[str]] = {}
     for node in nodes:
-        for name in {node.title, _last_part(node.code or node.id), node.symbol.rpartition(".")[2]}:
-            by_name.setdefault(names.fold(name), []).append(node.code or node.id)
+        for name in {node.title, _last_part(node.code or node.local_id), node.symbol.rpartition(".")[2]}:
+            by_name.setdefault(names.fold(name), []).append(node.ref)
     typed = names.fold(ref[:200])
     close = get_close_matches(_last_part(typed), by_name, _MAX_SUGGESTIONS, cutoff=0.7)
     ranked = (

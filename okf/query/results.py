@@ -1,19 +1,31 @@
 """The pieces that every result is made of, and a result as JSON."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
 from okf.code.source import Freshness
 from okf.format.model import Edge, Trust
-from okf.format.names import ConceptId
+from okf.format.names import ConceptId, qualified
 
 
-class Provenance(Struct, frozen=True):
+class MemberState(Struct, frozen=True, omit_defaults=True):
+    """How one repository of a federation stands. `problem` says why it is missing."""
+
+    name: str
+    state: Literal["fresh", "stale", "unknown", "missing"]
+    commit: str | None
+    problem: str | None = None
+
+
+class Provenance(Struct, frozen=True, omit_defaults=True):
+    """An answer that spans repositories has `members`, and is as fresh as the least fresh of them."""
+
     commit: str | None
     index_version: int
     engine: str
     freshness: Freshness
+    members: list[MemberState] | None = None
 
 
 class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -28,6 +40,7 @@ class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int | None = None
     status: str | None = None
     stale: bool = False
+    member: str | None = None
 
     @classmethod
     def of(cls, card: "Card", **more: Any) -> Self:
@@ -37,12 +50,12 @@ class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def ref(self) -> str:
         """What to type to name this concept."""
-        return self.code or self.id
+        return qualified(self.member or "", self.code) if self.code else self.id
 
     @property
     def place(self) -> str:
         """`path:line` for a symbol, the path for a source file, else the id."""
-        path, _, symbol = (self.code or "").partition("::")
+        path, _, symbol = (self.ref if self.code else "").partition("::")
         return f"{path}:{self.line}" if symbol and self.line else path or self.id
 
 

@@ -36,6 +36,8 @@ class View:
     layout: Layout | None = None
     source: Source | None = None
     files: FileGraph | None = None
+    members: Collection[str] = ()  # the prefixes that ids have, where the graph spans repositories
+    home: str = ""  # the member in which a REF without a prefix is looked for first
 
     def __init__(self, graph: Graph, ontology: Ontology, provenance: Callable[[], Provenance]) -> None:
         self.graph = graph
@@ -47,6 +49,15 @@ class View:
     @property
     def provenance(self) -> Provenance:
         return self._provenance()
+
+    def within(self, member: str) -> "View":
+        """The view that has a member's layout and source, if any does. Its ids may have no prefix."""
+        return self
+
+    def code_dir(self, member: str) -> str | None:
+        """The folder of a member's code layer, where that is known."""
+        layout = self.within(member).layout
+        return layout.site.code_dir if layout else None
 
     def shows(self, path: str) -> bool:
         """Whether an answer may name this source path."""
@@ -87,6 +98,7 @@ class View:
                 line=lines.get(node.id),
                 status=node.status or None,
                 stale=node.id in stale,
+                member=node.member or None,
             )
             for node in nodes
         ]
