@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from msgspec import msgpack
 from okf.bundle.cache import open_database, program_digest
 from okf.bundle.layout import Layout
 from okf.bundle.parallel import spread
-from okf.code.facts import CallCounts, Dependency, Gap, Resolution, Span
+from okf.code.facts import CallCounts, Dependency, Gap, Resolution, Span, Want
 from okf.code.languages import language_of, reader_of
 from okf.code.naming import Naming
 from okf.code.parsing import Outline, Parsed, Unparsed, parse_file
@@ -25,7 +25,7 @@ _SCHEMA = """
 CREATE TABLE files (path PRIMARY KEY, stamp, digest, has_concept, problem, outward, clashes) WITHOUT ROWID;
 CREATE TABLE tree (digest);
 CREATE TABLE facts (path TEXT PRIMARY KEY, provides, spans, surface, outline, uses);
-CREATE TABLE resolutions (path TEXT PRIMARY KEY, consulted, dependencies, calls);
+CREATE TABLE resolutions (path TEXT PRIMARY KEY, consulted, dependencies, calls, wants);
 CREATE TABLE gaps (path TEXT, kind TEXT, line INTEGER, name TEXT, within TEXT);
 CREATE INDEX gaps_by_path ON gaps (path);
 CREATE INDEX gaps_by_name ON gaps (kind, name);
@@ -41,6 +41,7 @@ class _Resolved(NamedTuple):
     consulted: bytes
     dependencies: bytes
     calls: bytes
+    wants: bytes
     gaps: tuple[Gap, ...]
 
 
@@ -121,6 +122,19 @@ class Analysis:
         rows += self._among(f"{select} = 'unresolved-call' AND name", called)
         return [(path, Gap(*gap)) for path, *gap in sorted(rows)]
 
+    def wants(self) -> list[tuple[str, tuple[Want, ...]]]:
+        """What each file takes from other packages."""
+        decoder = msgpack.Decoder(tuple[Want, ...])
+        rows = self.db.execute("SELECT path, wants FROM resolutions ORDER BY path")
+        return [(path, decoder.decode(wants)) for path, wants in rows]
+
+    def project(self, uses: Mapping[str, bytes]) -> Project:
+        """Every file's surface, and the `uses` of those that are to be resolved."""
+        rows = self.db.execute("SELECT path, surface, provides FROM facts").fetchall()
+        return Project(
+            {row[0]: row[1] for row in rows}, uses, {row[0]: msgpack.decode(row[2]) for row in rows}
+        )
+
     def _among(self, query: str, values: Collection[str]) -> list[Any]:
         return self.db.execute(f"{query} {_AMONG}", (json.dumps(list(values)),)).fetchall()
 
@@ -162,15 +176,12 @@ class Analysis:
         paths = sorted(path for path in changed if language_of(path))
         if not paths:
             return
-        rows = self.db.execute("SELECT path, surface, provides FROM facts").fetchall()
         uses = dict(self._among("SELECT path, uses FROM facts WHERE path", paths))
-        project = Project(
-            {row[0]: row[1] for row in rows}, uses, {row[0]: msgpack.decode(row[2]) for row in rows}
-        )
+        project = self.project(uses)
         before = dict(self._among("SELECT path, dependencies FROM resolutions WHERE path", paths))
         jobs = [(path, uses[path] != NOTHING) for path in paths]
         for path, found in zip(paths, spread("Resolving", _resolve_file, project, jobs, 20), strict=True):
-            self.db.execute("REPLACE INTO resolutions VALUES (?, ?, ?, ?)", (path, *found[:3]))
+            self.db.execute("REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?)", (path, *found[:4]))
             self.db.execute("DELETE FROM gaps WHERE path = ?", (path,))
             gaps = [(path, gap.kind, gap.line, gap.name, gap.within) for gap in found.gaps]
             self.db.executemany("INSERT INTO gaps VALUES (?, ?, ?, ?, ?)", gaps)
@@ -186,4 +197,10 @@ def _resolve_file(project: Project, job: tuple[str, bool]) -> _Resolved:
     # A target that loses its symbol must re-resolve this file, however it was found.
     project.consulted.update(surface_key(dependency.path) for dependency in found.dependencies)
     encode = msgpack.encode
-    return _Resolved(encode(project.consulted), encode(found.dependencies), encode(found.calls), found.gaps)
+    return _Resolved(
+        encode(project.consulted),
+        encode(found.dependencies),
+        encode(found.calls),
+        encode(found.wants),
+        found.gaps,
+    )

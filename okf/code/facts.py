@@ -55,6 +55,27 @@ class Dependency(Struct, frozen=True, array_like=True):
     basis: CodeBasis = "resolved"
 
 
+class Want(Struct, frozen=True, array_like=True):
+    """A dependency on another package. The first of `names` that some `Offer` has decides.
+
+    `py:shop.cart.Cart.total` and `npm:@acme/ui#Button.focus` name symbols, and `py-module:shop.cart` and
+    `npm-module:@acme/ui` name files. A member may also follow a constant, or a function that returns it.
+    """
+
+    source: str
+    rel: CodeRel
+    names: tuple[str, ...]
+    basis: CodeBasis = "resolved"
+
+
+class Offer(Struct, frozen=True, array_like=True, gc=False):
+    """A name by which other packages can reach a file or one of its symbols."""
+
+    name: str
+    path: str
+    symbol: str
+
+
 class Gap(Struct, frozen=True, array_like=True):
     """A place where the code may depend on something that resolution could not see.
 
@@ -85,6 +106,7 @@ class Resolution(Struct, frozen=True, array_like=True):
     dependencies: tuple[Dependency, ...] = ()
     gaps: tuple[Gap, ...] = ()
     calls: CallCounts = CallCounts()
+    wants: tuple[Want, ...] = ()
 
 
 class Language(Protocol):

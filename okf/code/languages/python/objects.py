@@ -13,7 +13,6 @@ from okf.code.languages.python.values import (
     FOREIGN,
     INDIRECT,
     INSTANCES,
-    MAYBE_FOREIGN,
     Value,
     Values,
     as_guesses,
@@ -84,7 +83,8 @@ class Objects(Lookup):
         if kind in ("module", "unfound"):
             return self.module_member(holder, name)
         if kind == "outside" or kind in CONTAINERS:
-            return (Value("outside", name=name, parts=((holder,),) if kind in CONTAINERS else ()),)
+            origin = f"{holder.path}.{name}" if holder.path and not holder.name else ""
+            return (Value("outside", origin, name, parts=((holder,),) if kind in CONTAINERS else ()),)
         return ANYTHING
 
     def _object_member(self, holder: Value, name: str) -> Values:
@@ -111,8 +111,8 @@ class Objects(Lookup):
         return tuple(replace(method, kind="property") for method in methods) or ANYTHING
 
     def described(self, value: Value) -> Values:
-        if value == FOREIGN[0]:
-            return MAYBE_FOREIGN
+        if value.kind == "outside" and not (value.name or value.parts):
+            return as_guesses((value,))
         getter = self._as_property(value, "__get__") if value.kind == "instance" else ANYTHING
         return (value,) if getter is ANYTHING else getter
 
@@ -128,7 +128,7 @@ class Objects(Lookup):
             case "outside" if callee.parts:
                 return _container_result(callee.parts[0][0], callee.name)
             case "outside" | "unfound" if not callee.name.startswith("/"):
-                return ANYTHING if callee.name.rpartition(".")[2] in PASSING_ON else FOREIGN
+                return ANYTHING if callee.name.rpartition(".")[2] in PASSING_ON else _made_by(callee)
         return ANYTHING
 
     def _method_result(self, holder: Value, *names: str) -> Values:
@@ -144,7 +144,9 @@ class Objects(Lookup):
             return (Value("instance", cls.path, cls.name),)
         if cls.kind == "alias":
             return self._held(replace(cls, kind="constant"))
-        return FOREIGN if cls.kind in ("outside", "unfound") and not cls.name.startswith("/") else ANYTHING
+        return (
+            _made_by(cls) if cls.kind in ("outside", "unfound") and not cls.name.startswith("/") else ANYTHING
+        )
 
     def element(self, holder: Value) -> Values:
         if holder.kind in CONTAINERS:
@@ -172,9 +174,14 @@ class Objects(Lookup):
     def entered(self, manager: Value) -> Values:
         if manager.kind == "sequence":  # a generator under `@contextmanager`
             return manager.parts[0]
-        return (
-            FOREIGN if manager.kind == "outside" else self._method_result(manager, "__enter__", "__aenter__")
-        )
+        if manager.kind == "outside":
+            return FOREIGN if manager.name else (Value("outside", manager.path),)
+        return self._method_result(manager, "__enter__", "__aenter__")
+
+
+def _made_by(maker: Value) -> Values:
+    """An instance of a library's class, or what its function returns."""
+    return (Value("outside", maker.name),) if maker.kind == "unfound" else FOREIGN
 
 
 def _is_class_name(dotted: str) -> bool:

@@ -13,6 +13,7 @@ from okf.code.languages.python.hierarchy import Hierarchy
 from okf.code.languages.python.sites import SiteResolver
 from okf.code.languages.python.terms import Import, Uses, is_nested
 from okf.code.languages.python.values import Link, as_guesses
+from okf.code.languages.python.wants import wants_of
 from okf.code.project import Project
 
 
@@ -41,7 +42,8 @@ def resolve(path: str, project: Project) -> Resolution:
         if outcome.verdict:
             counts[outcome.verdict] += site.count
     gaps = sorted((outcome.gap for outcome in outcomes if outcome.gap), key=lambda gap: gap.line)
-    return Resolution(tuple(dependencies), tuple(dict.fromkeys(gaps)), CallCounts(**counts))
+    wants = wants_of(evaluator, uses)
+    return Resolution(tuple(dependencies), tuple(dict.fromkeys(gaps)), CallCounts(**counts), wants)
 
 
 def _dependencies(path: str, owner: str, links: Iterable[Link]) -> Iterator[Dependency]:

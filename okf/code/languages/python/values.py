@@ -9,7 +9,7 @@ from okf.code.facts import CodeRel
 
 Kind = Literal[
     "unknown",
-    "outside",  # `name` is its dotted name, if known
+    "outside",  # `name` is its dotted name, if known. `path` says which library's name it came from
     "unfound",  # a module with no file: outside the project, or a namespace package. `path` is its importer
     "module",
     "function",  # `parts` holds the object that it is bound to, if any

@@ -142,7 +142,7 @@ class Evaluator:
             case terms.This(of):
                 return self.values(ref.to(of))
             case terms.Awaited(of):
-                return merged([self._awaited(value) for value in self.values(ref.to(of))])
+                return merged([self.awaited(value) for value in self.values(ref.to(of))])
             case terms.Call() as call:
                 return self._result(ref, call)
             case terms.Expected(call, position):
@@ -204,7 +204,7 @@ class Evaluator:
                 yield star
         yield from stars
 
-    def _awaited(self, value: Ref) -> Values:
+    def awaited(self, value: Ref) -> Values:
         shape = value.term
         if not value.file.path and isinstance(shape, terms.Shape) and shape.symbol == "Promise":
             return merged(value.bindings.values.values())

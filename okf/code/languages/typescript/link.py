@@ -2,6 +2,8 @@
 
 from posixpath import dirname
 
+from msgspec.structs import replace
+
 from okf.code.facts import CodeBasis, CodeRel, Gap, Resolution
 from okf.code.languages.paths import is_test_file
 from okf.code.languages.syntax import Findings, Outcome
@@ -10,6 +12,7 @@ from okf.code.languages.typescript.evaluate import Evaluator
 from okf.code.languages.typescript.guess import BUILTIN_METHODS, guess_method
 from okf.code.languages.typescript.terms import PROTOTYPE, Site
 from okf.code.languages.typescript.values import HANDED_BACK, File, Ref, Values
+from okf.code.languages.typescript.wants import Wants
 from okf.code.project import Project
 
 
@@ -20,6 +23,7 @@ class Linker:
         self._uses = project.uses(path, terms.Uses)
         self._evaluator = Evaluator(project)
         self._findings = Findings(path)
+        self._wants = Wants(self._evaluator)
 
     def resolution(self) -> Resolution:
         file = File(self._path, self._uses.terms)
@@ -32,13 +36,14 @@ class Linker:
                 case "imports":
                     for path in self._evaluator.modules.find(self._path, site.hint):
                         self._findings.depend("", "imports", path, "")
+                    self._wants.note_import(self._path, site.hint)
                 case "computed-import":
                     self._computed_import(site)
                 case "computed-member" | "computed-call":
                     self._computed_member(site, ref)
                 case rel:
                     self._use(site, rel, ref)
-        return self._findings.resolution()
+        return replace(self._findings.resolution(), wants=self._wants.found())
 
     def _depend(self, site: Site, rel: CodeRel, ref: Ref, name: str, basis: CodeBasis = "resolved") -> None:
         inside = ref.file.path == self._path and self._uses.sources[site.source].startswith(name + ".")
@@ -56,6 +61,7 @@ class Linker:
                 self._depend(site, "calls" if runs else rel, target, named.symbol)
         if not symbols:
             self._script_global(site, rel, ref)
+            self._wants.note(self._uses.sources[site.source], rel, ref)
 
     def _call(self, site: Site, ref: Ref) -> Outcome:
         symbols = self._symbols(self._evaluator.declarations(ref))
@@ -71,6 +77,7 @@ class Linker:
         ran = [self._run(site, value) for value in own]
         if symbols or any(ran):
             return "resolved"
+        self._wants.note(self._uses.sources[site.source], "calls", ref)
         if self._script_global(site, "calls", ref):
             return "inferred"
         return self._unexplained(site, ref, values)

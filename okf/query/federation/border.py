@@ -1,0 +1,102 @@
+"""What a bundle wants from other repositories, and what it publishes to them.
+
+Each is a function of one repository alone. An edge crosses wherever a wanted name is published.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, msgpack
+
+from okf.bundle.cache import cache_file, program_digest
+from okf.bundle.files import write_atomically
+from okf.code.analysis import Analysis
+from okf.code.publishing import offers_of, published_packages
+from okf.format.names import FEDERATED, ConceptId, Name
+from okf.query.view import BundleView
+
+T = TypeVar("T")
+
+
+class Wanted(Struct, frozen=True, array_like=True):
+    """An edge whose target lies elsewhere. The first of `names` that is known decides.
+
+    A name is one that another bundle publishes (see `okf.code.facts.Want`) or, for a written link, one of
+    `okf.format.names.in_member`.
+    """
+
+    concept: ConceptId
+    rel: str
+    names: tuple[Name, ...]
+    basis: str
+    facts: dict[str, Any] = {}
+
+
+class Published(Struct, frozen=True, array_like=True, gc=False):
+    """One name may stand for several concepts, such as a module and its declaration file."""
+
+    name: Name
+    concept: ConceptId
+
+
+def wanted(view: BundleView) -> list[Wanted]:
+    """Ids have no prefix. The source is read as it is now, so a stale layer may lack some of them."""
+    links = _remembered(view, "links", view.listing.digest, list[Wanted], lambda: list(_links(view)))
+    if not view.layout.has_code:
+        return links
+    digest = view.source.survey.tree().digest
+    return links + _remembered(
+        view, "wanted", digest, list[Wanted], lambda: view.source.with_analysis(_imports)
+    )
+
+
+def published(view: BundleView) -> list[Published]:
+    """Ids are as in `wanted`."""
+    if not view.layout.has_code:
+        return []
+    tree = view.source.survey.tree()
+    packages = published_packages(view.layout, tree.stamps)
+
+    def named(analysis: Analysis) -> list[Published]:
+        concept = analysis.naming().concept
+        return [Published(one.name, concept(one.path, one.symbol)) for one in offers_of(analysis, packages)]
+
+    key = (tree.digest, packages)
+    return _remembered(view, "published", key, list[Published], lambda: view.source.with_analysis(named))
+
+
+def _imports(analysis: Analysis) -> list[Wanted]:
+    """A reference is left out where a closer tie says more."""
+    naming, found = analysis.naming(), []
+    for path, wants in analysis.wants():
+        tied = {(want.source, want.names) for want in wants if want.rel != "references"}
+        found += [
+            Wanted(naming.concept(path, want.source), want.rel, want.names, want.basis)
+            for want in wants
+            if want.rel != "references" or (want.source, want.names) not in tied
+        ]
+    return found
+
+
+def _links(view: BundleView) -> Iterator[Wanted]:
+    for record in view.files.all_records():
+        for link in record.links:
+            if link.targets and link.targets[0].startswith(FEDERATED):
+                sources = view.files.meant_by(link.sources) if link.sources else [record.node]
+                if len(sources) == 1 and sources[0].type != "Edge":
+                    yield Wanted(sources[0].id, link.rel, link.targets, link.basis, link.facts or {})
+
+
+def _remembered(view: BundleView, name: str, key: object, shape: type[T], compute: Callable[[], T]) -> T:
+    """The result of `compute`, from the cache for as long as `key` is the same."""
+    version = program_digest("code", "format", "query/federation")
+    head, name = msgpack.encode(repr((version, view.layout.settings.code, key))), f"border-{name}.msgpack"
+    with suppress(OSError, msgspec.DecodeError):
+        if (held := cache_file(view.layout, name).read_bytes()).startswith(head):
+            return msgpack.decode(held[len(head) :], type=shape)
+    found = compute()
+    with suppress(OSError):
+        write_atomically(cache_file(view.layout, name), head + msgpack.encode(found))
+    return found

@@ -1,0 +1,146 @@
+"""A wanted name meets a published one exactly where the source of one repository uses the other's."""
+
+import pytest
+
+from okf.bundle.layout import layout_at
+from okf.query.federation.border import published, wanted
+from okf.query.view import open_view
+from tests.folders import repository
+
+SHOP = {
+    "pyproject.toml": '[project]\nname = "shop"\n',
+    "src/shop/__init__.py": "from .cart import Cart as Basket, new_cart\nfrom .ship import *\n",
+    "src/shop/ship.py": "LIMIT = 30\ndef weigh(): ...\n",
+    "src/shop/cart.py": """
+        class Base:
+            def __init__(self): ...
+            def clear(self): ...
+        class Cart(Base):
+            def total(self): ...
+        def new_cart() -> Cart: ...
+        shared = Cart()
+    """,
+    "tests/__init__.py": "def helper(): ...\n",
+}
+UI = {
+    "package.json": '{"name": "@acme/ui", "main": "dist/index.js", "exports": {"./all": "./dist/index.js"}}',
+    "src/index.ts": 'export * from "./form";\nexport { default as Button } from "./parts/button";\n',
+    "src/parts/button.ts": "export default function button() {}\n",
+    "src/form.ts": """
+        class Base { reset() {} }
+        export class Form extends Base { constructor() { super(); } submit() {} }
+        export interface Props { size: number }
+        export async function load(): Promise<Form> { return new Form(); }
+    """,
+}
+
+
+def offered(folder):
+    with open_view(layout_at(folder.path)) as view:
+        found = published(view)
+        nodes = view.graph.nodes({one.concept for one in found})
+        return {one.name: nodes[one.concept].code for one in found}
+
+
+def crossings(library, user):
+    offers = offered(library)
+    with open_view(layout_at(user.path)) as view:
+        return {
+            (view.graph.nodes([one.concept])[one.concept].symbol, one.rel, target.rpartition("/")[2])
+            for one in wanted(view)
+            for target in [offers[name] for name in one.names if name in offers][:1]
+        }
+
+
+def test_python_uses_meet_what_a_package_publishes(tmp_path):
+    source = """
+        import shop.ship
+        from shop import Basket, new_cart, weigh
+        from shop.cart import shared
+
+        def dotted(): return shop.ship.weigh(), shop.ship.LIMIT
+        def starred(): weigh()
+        def made(): Basket().clear()
+        def returned(): new_cart().total()
+        def declared(cart: Basket): cart.total()
+        def held(): shared.total()
+        def unrelated(other): other.total()
+        class Mine(Basket):
+            def total(self): self.clear()
+    """
+    assert crossings(
+        repository(tmp_path / "shop", SHOP), repository(tmp_path / "user", {"a.py": source})
+    ) == {
+        ("", "imports", "ship.py"),
+        ("", "imports", "__init__.py"),
+        ("", "imports", "cart.py"),
+        ("dotted", "calls", "ship.py::weigh"),
+        ("dotted", "references", "ship.py::LIMIT"),
+        ("starred", "calls", "ship.py::weigh"),
+        ("made", "calls", "cart.py::Cart"),
+        ("made", "calls", "cart.py::Base.__init__"),
+        ("made", "calls", "cart.py::Base.clear"),
+        ("returned", "calls", "cart.py::new_cart"),
+        ("returned", "calls", "cart.py::Cart.total"),
+        ("declared", "references", "cart.py::Cart"),
+        ("declared", "calls", "cart.py::Cart.total"),
+        ("held", "calls", "cart.py::Cart.total"),
+        ("Mine", "inherits", "cart.py::Cart"),
+        ("Mine.total", "overrides", "cart.py::Cart.total"),
+        ("Mine.total", "calls", "cart.py::Base.clear"),
+    }
+
+
+def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
+    source = """
+        import { Button, Form, load, type Props } from "@acme/ui";
+        import * as all from "@acme/ui/all";
+        import deep from "@acme/ui/dist/parts/button.js";
+        import { Form as Again } from "./barrel";
+
+        export function named(props: Props) { Button(); }
+        export function spaced() { all.Button(); }
+        export function reached() { deep(); }
+        export function made() { new Form().reset(); }
+        export async function awaited() { (await load()).submit(); }
+        export function handed(form: Again) { form.submit(); }
+        export function unrelated(other) { other.submit(); }
+        export class Mine extends Form { submit() { this.reset(); } }
+    """
+    user = repository(tmp_path / "user", {"a.ts": source, "barrel.ts": 'export * from "@acme/ui";'})
+    assert crossings(repository(tmp_path / "ui", UI), user) == {
+        ("", "imports", "index.ts"),
+        ("", "imports", "button.ts"),
+        ("named", "references", "form.ts::Props"),
+        ("named", "calls", "button.ts::button"),
+        ("spaced", "calls", "button.ts::button"),
+        ("reached", "calls", "button.ts::button"),
+        ("made", "calls", "form.ts::Form"),
+        ("made", "calls", "form.ts::Form.constructor"),
+        ("made", "calls", "form.ts::Base.reset"),
+        ("awaited", "calls", "form.ts::load"),
+        ("awaited", "calls", "form.ts::Form.submit"),
+        ("handed", "references", "form.ts::Form"),
+        ("handed", "calls", "form.ts::Form.submit"),
+        ("Mine", "inherits", "form.ts::Form"),
+        ("Mine.submit", "overrides", "form.ts::Form.submit"),
+        ("Mine.submit", "calls", "form.ts::Base.reset"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text", "path", "module"),
+    [
+        ("setup.py", "setup(packages=find_packages())", "pay/__init__.py", "pay"),
+        ("setup.cfg", "[options]\npy_modules = pay\n", "pay.py", "pay"),
+        ("pyproject.toml", '[project]\nname = "acme-pay"\n', "acme/pay/__init__.py", "acme.pay"),
+        ("pyproject.toml", '[tool.maturin]\npython-source = "python"\n', "python/pay/__init__.py", "pay"),
+        ("libs/pay/pyproject.toml", '[project]\nname = "x"\n', "libs/pay/src/pay/api.py", "pay.api"),
+        ("pyproject.toml", '[project]\nname = "pay"\n', "manage.py", None),
+        ("pyproject.toml", 'testpaths = ["tests"]\n', "tests/__init__.py", None),
+        ("README.md", "pay", "pay/__init__.py", None),
+    ],
+)
+def test_only_what_a_manifest_publishes_is_offered(tmp_path, manifest, text, path, module):
+    offers = offered(repository(tmp_path, {manifest: text, path: "def charge(): ...\n"}))
+    assert offers.get(f"py:{module}.charge") == f"{path}::charge" if module else not offers
