@@ -12,9 +12,11 @@ from okf.query.context import Context, context
 from okf.query.diff import touched_since
 from okf.query.history import History, history
 from okf.query.impact import DEPTH, LIMIT, Basis, Impact, impact, impact_of_diff
+from okf.query.lineage import Lineage, lineage
 from okf.query.lookup import Links, Shown, Subgraph, links, show, subgraph
 from okf.query.pack import Pack, pack
 from okf.query.reaching_tests import ReachingTests, reaching_tests
+from okf.query.report import Report, report
 from okf.query.results import Card, to_json
 from okf.query.review import Review, review
 from okf.query.search import SearchResult, search
@@ -98,6 +100,14 @@ class Bundle:
     def history(self, ref: str) -> History:
         with self._view() as view:
             return history(view, ref)
+
+    def report(self) -> Report:
+        with self._view() as view:
+            return report(view)
+
+    def lineage(self, ref: str, *, up: bool = True, down: bool = True) -> Lineage:
+        with self._view() as view:
+            return lineage(view, ref, up=up, down=down)
 
     def context(self, task: str, *, limit: int = 10, max_tokens: int | None = None) -> Context:
         with self._view() as view:

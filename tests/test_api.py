@@ -16,6 +16,8 @@ def test_the_api_gives_what_the_command_line_gives(library):
         ("tests", LATE_FEE): bundle.tests(LATE_FEE),
         ("history", FINES): bundle.history(FINES),
         ("context", "late fee"): bundle.context("late fee"),
+        ("report",): bundle.report(),
+        ("lineage", CLOSE): bundle.lineage(CLOSE),
         ("stale",): bundle.stale(),
         ("review",): bundle.review(),
         ("validate",): bundle.validate(),

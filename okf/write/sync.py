@@ -20,6 +20,7 @@ from okf.code.layer import Layer, generator_file, recorded_generator, refuse_new
 from okf.code.source import Source
 from okf.code.survey import Survey, survey
 from okf.errors import RefusedError
+from okf.format.names import folder_of
 from okf.read.files import FileGraph
 from okf.read.ladder import Ladder
 
@@ -48,8 +49,8 @@ class SyncReport(Struct, frozen=True):
     @classmethod
     def of(cls, outcome: Outcome) -> "SyncReport":
         files = Files(outcome.parsed, sorted(outcome.skipped))
-        paths = sorted(outcome.paths)[:MAX_PATHS]
-        return cls(len(outcome.written), len(outcome.removed), outcome.unchanged, paths, files)
+        paths = sorted(set(outcome.paths))[:MAX_PATHS]
+        return cls(len(set(outcome.written)), len(outcome.removed), max(outcome.unchanged, 0), paths, files)
 
 
 def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history: bool = False) -> SyncReport:
@@ -58,7 +59,11 @@ def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history:
         outcome = _sync_code(seen, write=not check) if layout.has_code else Outcome()
         for produce in _producers(history):
             outcome.add(carry_out(seen.listing, produce(seen), write=not check))
-        for name in (name for name in STANDING_CAPTURES if name in layout.settings.capture.run):
+        captures = [name for name in STANDING_CAPTURES if name in layout.settings.capture.run]
+        if captures and outcome.paths and not check:  # a fact about a source folder is tied to its catalog
+            first = sync_catalogs(seen.listing, {folder_of(path) for path in outcome.paths})
+            outcome.add(Outcome(first.written, first.removed, -len(first.written)))
+        for name in captures:
             outcome.add(_sync_capture(seen.listing, name, write=not check))
         outcome.add(sync_catalogs(seen.listing, write=not check))
     return SyncReport.of(outcome)

@@ -141,3 +141,7 @@ def test_contracts_and_pipelines_are_tied_to_code_and_images(tmp_path):
         "Pipeline:Ship deploys_to Environment:live",
         "Pipeline:.gitlab-ci.yml builds ContainerImage:api/Dockerfile",
     }
+
+
+def test_the_first_sync_ties_an_image_to_a_folder_whose_catalog_it_has_just_made(tmp_path):
+    repository(tmp_path, {**APP, "okf.toml": '[capture]\nrun = ["architecture"]\n'}).okf("sync", "--check")
