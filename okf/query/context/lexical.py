@@ -10,11 +10,11 @@ from okf.query.context.index.store import ChunkIndex, Posting, counts_by_chunk
 from okf.query.context.index.terms import NAME, PATH
 from okf.query.context.task import Task
 
-HEADLINE_WEIGHT, PASTED_WEIGHT = 3.0, 0.5  # beside 1 for the rest of the prose
-NAME_WEIGHT = 3.0
-SATURATION = 1.2
-CHUNK_LENGTH_EFFECT = 0.6
-DOCUMENT_LENGTH_EFFECT = 0.6
+HEADLINE_WEIGHT, PASTED_WEIGHT = 3.0, 0.7  # beside 1 for the rest of the prose
+REPEAT_WEIGHT = 0.2
+NAME_WEIGHT = 2.0
+CHUNK_SATURATION, CHUNK_LENGTH_EFFECT = 2.0, 0.7  # k1 and b of BM25
+DOCUMENT_SATURATION, DOCUMENT_LENGTH_EFFECT = 1.2, 0.6
 
 
 class _Term(NamedTuple):
@@ -28,17 +28,17 @@ def rarity(holding: int, total: int) -> float:
     return log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
+def _weight(task: Task, term: str) -> float:
+    place = HEADLINE_WEIGHT if term in task.headline else 1.0 if term in task.prose else PASTED_WEIGHT
+    return place * (1 + REPEAT_WEIGHT * log(task.counts[term]))
+
+
 class Lexical:
     def __init__(self, index: ChunkIndex, task: Task) -> None:
         self._index = index
         self._documents = index.documents
         self._terms = [
-            _Term(
-                term,
-                HEADLINE_WEIGHT if term in task.headline else 1.0 if term in task.prose else PASTED_WEIGHT,
-                index.postings(term),
-                index.postings(NAME + term),
-            )
+            _Term(term, _weight(task, term), index.postings(term), index.postings(NAME + term))
             for term in task.words
         ]
         self._length = max(1, sum(document.length for document in self._documents.values()))
@@ -52,7 +52,7 @@ class Lexical:
     def whole_scores(self) -> dict[int, float]:
         average = self._length / max(1, len(self._documents))
         damping = {
-            number: SATURATION * (1 + DOCUMENT_LENGTH_EFFECT * (document.length / average - 1))
+            number: DOCUMENT_SATURATION * (1 + DOCUMENT_LENGTH_EFFECT * (document.length / average - 1))
             for number, document in self._documents.items()
         }
         scores: dict[int, float] = defaultdict(float)
@@ -87,7 +87,7 @@ class Lexical:
                     for chunk in counts_by_chunk(names[document]) if document in names else ():
                         counts[chunk] = counts.get(chunk, 0) + NAME_WEIGHT
                     for chunk, count in counts.items():
-                        totals[chunk] += worth * count / (count + SATURATION)
+                        totals[chunk] += worth * count / (count + CHUNK_SATURATION)
         return scores
 
     def terms_in(self, best: Mapping[int, int]) -> dict[int, list[str]]:

@@ -11,24 +11,25 @@ from okf.query.context.clues import Clue, Kind, find_clues
 from okf.query.context.index.chunks import Chunk
 from okf.query.context.index.documents import CONCEPT
 from okf.query.context.index.store import ChunkIndex
+from okf.query.context.index.terms import count_terms
 from okf.query.context.lexical import Lexical
 from okf.query.context.task import Task
 
 SHORTLIST = 100
 MAX_SYMBOLS = 3
-WHOLE_WEIGHT, PATH_WEIGHT = 0.7, 0.3  # beside 1 for the best chunk
+WHOLE_WEIGHT, PATH_WEIGHT = 0.6, 0.3  # beside 1 for the best chunk
 CLUE_WEIGHTS: dict[Kind, float] = {
     "path": 1.2,
-    "frame": 0.4,
+    "frame": 0.5,
     "module": 0.4,
-    "symbol": 0.3,
+    "symbol": 0.45,
     "word": 0.1,
-    "message": 0.5,
+    "message": 0.4,
 }
-ASIDE_SHARE = 0.5  # what is left of the score of a test or an example
+ASIDE_SHARE = 0.4  # what is left of the score of a test or an example
 
 _TEST = re.compile(
-    r"(^|/)(tests|__tests__|spec|testdata|src/test)/|^(test|testing)/|(^|/)(test_[^/]*|tests|conftest)\.py$"
+    r"(^|/)(tests|__tests__|spec|e2e|testdata|src/test|[^/]*\.Tests)/|^(test|testing)/|(^|/)(test_[^/]*|tests|conftest)\.py$"
     r"|[._](test|spec|unittest)\.\w+$|[a-z]Tests?\.(java|cs|kt)$"
 )
 _EXAMPLE = re.compile(r"^(docs?|examples?|samples?|tutorials?|bench\w*)/|/(examples|benchmarks|benches)/")
@@ -37,8 +38,9 @@ _EXAMPLE = re.compile(r"^(docs?|examples?|samples?|tutorials?|bench\w*)/|/(examp
 class Match(NamedTuple):
     key: str  # a source path or a concept's id
     score: float
-    coverage: float  # the share of the first line's worth that the best chunk holds
+    coverage: float  # the share of the first line's worth that the best chunk and the file's name hold
     evidence: float  # the worth of all the task's terms that it holds, in `Lexical.unit`s
+    is_in_name: bool  # its own name or a best chunk's has a word of the first line
     chunks: list[Chunk]  # the best first
     words: list[str]
     clues: list[Clue]  # the strongest of each kind
@@ -110,16 +112,20 @@ class _Scorer:
     def _best(self, scores: Mapping[int, float], standings: Mapping[int, float]) -> float:
         """What scores are measured against. It has a floor, so that the best of a poor lot stays poor."""
         found = (score * standings[one] for one, score in scores.items() if one in standings)
-        return max(self._lexical.unit / 2, max(found, default=0))
+        return max(self._lexical.unit / 3, max(found, default=0))
 
     def _match(self, document: int, score: float, terms: list[str], chunks: list[Chunk]) -> Match:
         worth, headline = self._lexical.worth, self._task.headline
+        key = self._index.documents[document].key.removeprefix(CONCEPT)
+        stem = key.rpartition("/")[2].partition(".")[0]
+        names = " ".join([stem, *(chunk.name for chunk in chunks)])
         return Match(
-            key=self._index.documents[document].key.removeprefix(CONCEPT),
+            key=key,
             score=score,
-            coverage=fsum(worth[term] for term in terms if term in headline)
+            coverage=fsum(worth[term] for term in headline.intersection({*terms, *count_terms(stem)}))
             / (fsum(worth[term] for term in headline) or 1.0),
             evidence=fsum(worth[term] for term in terms) / self._lexical.unit,
+            is_in_name=not headline.isdisjoint(count_terms(names)),
             chunks=chunks,
             words=list(dict.fromkeys(self._task.words[term] for term in terms)),
             clues=_strongest(self._clues[document]),

@@ -12,7 +12,7 @@ ANCHORS = 5
 WEAK_FILES = 3
 REACH_WEIGHT = 0.2  # this and the floors are shares of the best score
 ANCHOR_FLOOR = 0.4
-MATCH_FLOOR = 0.25
+MATCH_FLOOR = 0.15
 
 
 class Choice(NamedTuple):
@@ -26,7 +26,9 @@ class Choice(NamedTuple):
 def confidence(match: Match) -> float:
     """1 or more if the task names it, or it holds much of the first line, or several of the rare words."""
     named = max((clue.strength for clue in match.clues if clue.kind != "word"), default=0)
-    return max(named / 0.3, match.coverage / 0.4, match.evidence / 1.2)
+    # Any word or two can be found in some comment.
+    beyond_chance = 1.0 if match.is_in_name else min(1.0, len(match.words) / 4)
+    return max(named / 0.3, beyond_chance * max(match.coverage / 0.35, match.evidence / 1.1))
 
 
 def anchors_of(matches: Sequence[Match]) -> list[Match]:

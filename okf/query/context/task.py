@@ -45,6 +45,7 @@ class Mention(NamedTuple):
 
 class Task(NamedTuple):
     words: dict[str, str]  # each term, as it is first spelt
+    counts: dict[str, int]
     headline: frozenset[str]  # the terms of the first line
     prose: frozenset[str]  # the terms outside pasted code and logs
     phrases: list[str]
@@ -69,6 +70,7 @@ def read_task(text: str) -> Task:
             words |= {term: part for term, part in spellings(word).items() if term not in words}
     return Task(
         words=words,
+        counts=count_terms(text),
         headline=frozenset(count_terms(headline).keys() & words.keys()),
         prose=frozenset(count_terms("\n".join(_prose(lines)))),
         phrases=list(dict.fromkeys(phrase for line in lines for phrase in phrases_of(line)))[: 4 * MAX_TERMS],

@@ -76,6 +76,11 @@ def test_a_chance_word_gives_few_files_that_are_called_guesses(library):
     assert "only guesses" in reply["markdown"]
 
 
+def test_one_word_in_a_comment_is_only_a_guess_but_in_a_name_it_is_a_match(library):
+    assert library.json("context", "thanks for the hands")["match"] == "weak"
+    assert library.json("context", "the desk")["match"] == "good"
+
+
 def test_the_limit_keeps_the_first_files(library):
     assert paths(library.json("context", TASK, "--limit", 2)) == paths(library.json("context", TASK))[:2]
 
