@@ -91,8 +91,8 @@ def _without_source(bundle: BundleView) -> View:
 
 
 def _notices(bundle: BundleView, view: View, restated: int, source: bool) -> Iterator[str]:
-    if only := bundle.options.only:
-        yield f"Only the concepts that match {', '.join(only)} are here. The commands say so with --only."
+    if bundle.options.only:
+        yield "An excerpt: only the concepts that match the --only globs of the commands are here."
     if view.provenance.freshness == "stale":
         yield "The code layer was behind the source, so edges may be missing. Run okf sync."
     if unreadable := bundle.unreadable():

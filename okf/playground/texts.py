@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from okf.code.languages import language_of
 from okf.code.source import Source
 from okf.format.markdown import split_block
 from okf.format.model import CODE_PRODUCER, Node, Site
@@ -30,13 +31,15 @@ def texts_of(
         meant = next((named[name] for name in names if named[name]), ())
         return numbers.get(meant[0].id) if len(meant) == 1 else None
 
-    spans = source.spans(sorted({node.path for node in nodes if node.code})) if source else {}
+    # A concept may name any file, such as `.env`, as its code.
+    paths = sorted({node.path for node in nodes if node.code and language_of(node.path)})
+    spans = source.spans(paths) if source else {}
     rows = []
     for node in nodes:
         body, fields = _written(graph, node)
         lines = [(span.first, span.last) for span in spans.get(node.path, ()) if span.name == node.symbol]
         rows.append(Text(_untitled(prose_of(body, partial(locate, node.id)), node), fields, tuple(lines)))
-    files = ((path, source.lines(path)) for path in sorted(spans)) if source else ()
+    files = ((path, source.lines(path)) for path in paths) if source else ()
     return Texts(rows, {path: redact("\n".join(lines)) for path, lines in files if lines is not None})
 
 

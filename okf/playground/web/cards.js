@@ -15,11 +15,15 @@ const shapeOf = (concept) => (isCatalog(concept) ? "folder" : kindOf(concept).gr
 const mark = (shape, attributes) => svg(`path.mark.${shape}`, { d: SHAPES[shape], ...attributes });
 const glyph = (shape) => svg("svg.glyph", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, mark(shape));
 const legend = () => Object.entries(GROUP_NAMES).map(([group, name]) => el("span.key", null, glyph(group), name));
-const inFontOf = (concept, spec) => (isCode(concept) ? `${spec}.mono` : spec);
+
+/** A long path or name, which then wraps between its words. */
+const breakable = (text) => text.split(/(?<=\w(?:[/._]|::))/).map((part, at) => [at > 0 && el("wbr"), part]);
+const nameElement = (concept, spec, attributes) =>
+  isCode(concept) ? el(`${spec}.mono`, attributes, breakable(titleOf(concept))) : el(spec, attributes, titleOf(concept));
 
 function conceptLink(concept, page = "") {
   const href = hrefFor({ ref: idOf(concept) }, page);
-  return el(inFontOf(concept, "a.name"), { href, title: refOf(concept) }, titleOf(concept));
+  return nameElement(concept, "a.name", { href, title: refOf(concept) });
 }
 
 /** Trust, staleness and status. In a list, trust is only its ticks, and a usual status goes unsaid. */
@@ -63,7 +67,7 @@ function headline(concept, level = "h1") {
     "div.headline",
     { "data-id": idOf(concept) },
     el("div.line", null, glyph(shapeOf(concept)), el("span.type", null, typeOf(concept)), marksOf(concept, { inFull: true })),
-    el(inFontOf(concept, level), null, titleOf(concept)),
+    nameElement(concept, level),
     el("p.ref.mono", null, refOf(concept)),
     descriptionOf(concept) && el("p.description", null, withCode(descriptionOf(concept))),
     el("p.ways", null, ways.map(way)),
@@ -87,8 +91,8 @@ function takeAway(command, task) {
   return el(
     "div.take",
     null,
-    copyable("Command", el("code", { id: "command" }, command)),
-    copyable("Agent prompt", el("p", { id: "prompt" }, `Run \`${command}\`. ${task}`)),
+    copyable("Command", el("code", { id: "command" }, breakable(command))),
+    copyable("Agent prompt", el("p", { id: "prompt" }, breakable(`Run \`${command}\`. ${task}`))),
   );
 }
 

@@ -17,11 +17,8 @@ const isCode = (concept) => conceptRows[concept][5] != null;
 const isCatalog = (concept) => typeOf(concept) === "Catalog";
 const pathOf = (concept) => (isCode(concept) ? places[conceptRows[concept][5]] : "");
 const symbolOf = (concept) => (isCode(concept) ? (conceptRows[concept][6] ?? titleOf(concept)) : "");
-
-function idOf(concept) {
-  const name = conceptRows[concept][4] ?? titleOf(concept);
-  return folderOf(concept) ? `${folderOf(concept)}/${name}` : name;
-}
+const nameOf = (concept) => conceptRows[concept][4] ?? titleOf(concept);
+const idOf = (concept) => (folderOf(concept) ? `${folderOf(concept)}/${nameOf(concept)}` : nameOf(concept));
 
 /** What to type to name a concept. */
 function refOf(concept) {
@@ -31,8 +28,10 @@ function refOf(concept) {
 /** The concept with this id, path or code reference, or the only one with this title. Else null. */
 function findConcept(text) {
   const id = text.replace(/^\//, "");
-  for (const [wanted, nameOf] of [[id, idOf], [id.replace(/\.md$/, ""), idOf], [text, refOf], [text, titleOf]]) {
-    const found = allConcepts.filter((concept) => nameOf(concept) === wanted);
+  const mayBeMeant = (concept) => [nameOf, symbolOf, titleOf].some((part) => text.includes(part(concept)));
+  const candidates = allConcepts.filter(mayBeMeant); // spares spelling out every id
+  for (const [wanted, spell] of [[id, idOf], [id.replace(/\.md$/, ""), idOf], [text, refOf], [text, titleOf]]) {
+    const found = candidates.filter((concept) => spell(concept) === wanted);
     if (found.length === 1) return found[0];
   }
   return null;

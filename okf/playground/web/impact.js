@@ -107,7 +107,7 @@ function hitRow(hit, hitOf) {
   const criticality = CRITICALITIES[kindOf(concept).criticality];
   const tone = { critical: "bad", high: "warn" }[criticality];
   const extra = [criticality !== "low" && tag(criticality, tone), inferred && tag("guess", "guess")];
-  const name = el(inFontOf(concept, "span.name"), null, titleOf(concept));
+  const name = nameElement(concept, "span.name");
   const summary = el("summary", null, card(concept, { name, extra, brief: true }), el("div.about", null, edgeInWords(via, concept)));
   const data = {
     "data-depth": hit.depth,

@@ -17,7 +17,8 @@ const BASES = {
   coverage: "from a test run",
 };
 
-const written = allConcepts.filter((concept) => !isCode(concept) && !["Catalog", "Edge"].includes(typeOf(concept)));
+const isWritten = (concept) => !isCode(concept) && !["Catalog", "Edge"].includes(typeOf(concept));
+const written = allConcepts.filter(isWritten);
 const staleConcepts = allConcepts.filter((concept) => kindOf(concept).stale);
 const largestFirst = (groups) => [...groups].sort(([, one], [, other]) => other.length - one.length);
 const plainCard = (concept) => card(concept, { page: "graph.html" });
@@ -81,7 +82,8 @@ function browse() {
   };
   const type = chosen("type", [...new Set(kinds.map((kind) => kind.type))].sort());
   const trust = chosen("trust", Object.keys(TRUSTS));
-  const ofType = type === ANY ? [...new Set([...written, ...allConcepts])] : allConcepts.filter((one) => typeOf(one) === type);
+  const writtenFirst = () => written.concat(allConcepts.filter((concept) => !isWritten(concept)));
+  const ofType = type === ANY ? writtenFirst() : allConcepts.filter((concept) => typeOf(concept) === type);
   const found = ofType.filter((concept) => trust === ANY || kindOf(concept).trust === trust);
   fill(byId("browsed"), found.length ? longList(found, plainCard, 8) : empty("No concept is of this type and trust."));
 }

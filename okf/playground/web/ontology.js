@@ -17,7 +17,7 @@ const undeclared = {
   captures: [],
 };
 const listed = undeclared.types.length ? [...families, undeclared] : families;
-const nameOf = (family) => family.name || "in no family";
+const familyName = (family) => family.name || "in no family";
 
 function drawOntology(selected) {
   const wanted = selected === null ? address.family : kindOf(selected).family;
@@ -29,9 +29,9 @@ function drawOntology(selected) {
   fill(byId("families"), listed.map((each) => familyLink(each, each === family)));
   fill(
     byId("preview"),
-    el("div", null, el("p.label", null, "Family"), el("h1", null, nameOf(family)), el("p", null, family.description)),
+    el("div", null, el("p.label", null, "Family"), el("h1", null, familyName(family)), el("p", null, family.description)),
     selected !== null && el("div.box", null, headline(selected, "h2")),
-    familyFacts(family),
+    charter(family),
     typesBox(family, byType, type, onlyUsed),
     relsBox(family, onlyUsed),
   );
@@ -41,15 +41,15 @@ function drawOntology(selected) {
 function familyLink(family, isCurrent) {
   const href = hrefFor({ family: family.name, type: null, ref: null });
   const attributes = { href, "aria-current": isCurrent && "true", "data-key": `family ${family.name}` };
-  return el("a", attributes, nameOf(family), el("span.count", null, figure(membersOf(family).length)));
+  return el("a", attributes, familyName(family), el("span.count", null, figure(membersOf(family).length)));
 }
 
-function familyFacts({ name, owners, captures, skill, skill_description }) {
+function charter({ name, owners, captures, skill, skill_description }) {
   const fact = (label, ...content) => el("div", null, el("dt.label", null, label), el("dd", null, content));
   const code = (text) => el("div", null, el("code", null, text));
   const commands = name === "code" ? ["okf sync"] : captures;
   return el(
-    "dl.box.facts",
+    "dl.box.charter",
     null,
     fact("Owner", owners.length ? owners.map(code) : "No actor is named for it under [actors] in okf.toml."),
     fact("Captured by", commands.length ? commands.map(code) : "No capture of its own. Write it with okf new."),
@@ -100,7 +100,7 @@ function relsBox(family, onlyUsed) {
 
 function declaration(family, rel) {
   if (!Object.hasOwn(family.rels, rel)) {
-    const others = families.filter((each) => Object.hasOwn(each.rels, rel)).map(nameOf);
+    const others = families.filter((each) => Object.hasOwn(each.rels, rel)).map(familyName);
     return others.length ? el("span.type", null, `by ${others.join(", ")}`) : tag("! undeclared", "warn");
   }
   const { flow, flow_when, ends, requires } = family.rels[rel];

@@ -4,6 +4,7 @@
 // `offered` counts, for each filter, the values that it could hide here.
 
 const SPLIT_SHARE = 0.2; // an overview opens a folder that holds this much, if there is room
+const SPILL = 6; // and for that it gives up drawing this many of the smallest parts
 const GROUP_ORDER = { knowledge: 0, system: 1, code: 2, test: 3 };
 
 const offering = () => ({ type: new Map(), rel: new Map(), basis: new Map() });
@@ -72,9 +73,9 @@ let leaves = null; // each place with its concepts
 /** The folders and concepts directly in `place`, each as { place, leaves, size }. */
 function partsOf(place, within) {
   const start = place ? place.length + 1 : 0;
-  const nameOf = ([leaf]) => (leaf.includes("/", start) ? leaf.slice(0, leaf.indexOf("/", start) + 1) : leaf);
+  const partName = ([leaf]) => (leaf.includes("/", start) ? leaf.slice(0, leaf.indexOf("/", start) + 1) : leaf);
   const size = (inner) => sum(inner.map(([, concepts]) => concepts.length));
-  return [...groupBy(within, nameOf)].map(([name, inner]) => ({ place: name, leaves: inner, size: size(inner) }));
+  return [...groupBy(within, partName)].map(([name, inner]) => ({ place: name, leaves: inner, size: size(inner) }));
 }
 
 function overviewParts(place, most) {
@@ -85,11 +86,11 @@ function overviewParts(place, most) {
   }
   const todo = partsOf(place, leaves.filter(([leaf]) => !place || leaf.startsWith(`${place}/`)));
   const [parts, total] = [[], sum(todo.map((part) => part.size))];
-  while (todo.length && todo.length <= most) {
+  while (todo.length && todo.length <= most + SPILL) {
     const part = todo.sort((one, other) => one.size - other.size).pop();
     const isLarge = part.place.endsWith("/") && part.size > SPLIT_SHARE * total;
     const inner = isLarge ? partsOf(part.place.slice(0, -1), part.leaves) : [];
-    if (inner.length && parts.length + todo.length + inner.length <= most) todo.push(...inner);
+    if (inner.length && parts.length + todo.length + inner.length <= most + SPILL) todo.push(...inner);
     else parts.push(part);
   }
   return [...parts, ...todo].sort((one, other) => other.size - one.size);

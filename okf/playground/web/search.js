@@ -41,7 +41,7 @@ function bindSearch(input, list) {
     location.hash = hrefFor({ ref: idOf(concept) });
   }
   function option(concept, at) {
-    const name = el(inFontOf(concept, "span.name"), null, titleOf(concept));
+    const name = nameElement(concept, "span.name");
     return el("li", { role: "option", id: `match-${at}`, click: () => choose(concept) }, card(concept, { name }));
   }
 

@@ -1,0 +1,45 @@
+"""Write gen/data/NAME.json, the playground's facts, for each bundle in bundles/.
+
+These files are committed, so they hold nothing that an edit to a function's body would change, and of a
+large code layer only the source files that written knowledge points at.
+"""
+
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+from okf.bundle.layout import Layout, find_layout, layout_around
+from okf.playground.extract import extract
+from okf.playground.facts import encode_facts
+from okf.playground.site import update_folder
+from okf.query.ties import Ties
+from okf.query.view import ReadOptions, open_view
+
+ROOT = Path(__file__).resolve().parent.parent
+MAX_CODE_CONCEPTS = 500
+
+
+def excerpt(layout: Layout) -> tuple[str, ...]:
+    """The globs that confine the bundle, if it needs any."""
+    with open_view(layout) as view:
+        if sum(bool(node.code) for node in view.graph.all_nodes()) <= MAX_CODE_CONCEPTS:
+            return ()
+        paths = sorted({tie.path for tie in Ties(view.files, view.source).everywhere()})
+    return f"{layout.prefix}/**", f"!{layout.prefix}/{layout.site.code_dir}/**", *paths
+
+
+def facts_of(folder: Path) -> bytes:
+    layout = find_layout(folder)
+    flags = [] if layout.root == layout_around(ROOT).root else ["--bundle", f"bundles/{folder.name}"]
+    with open_view(layout, ReadOptions(only=excerpt(layout))) as view:
+        return encode_facts(extract(view, name=folder.name, flags=flags, live=False))
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a file would change")
+    check = parser.parse_args().check
+    files = {f"{each.name}.json": facts_of(each) for each in (ROOT / "bundles").iterdir() if each.is_dir()}
+    changed = update_folder(ROOT / "gen" / "data", "*.json", files, check=check)
+    if check and changed:
+        sys.exit("\n".join(["Run `python gen/extract.py && python gen/render.py`. Old:", *map(str, changed)]))
