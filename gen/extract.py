@@ -12,7 +12,6 @@ from okf.bundle.layout import Layout, find_layout, layout_around
 from okf.playground.extract import extract
 from okf.playground.facts import encode_facts
 from okf.playground.site import update_folder
-from okf.query.ties import Ties
 from okf.query.view import ReadOptions, open_view
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,9 +21,11 @@ MAX_CODE_CONCEPTS = 500
 def excerpt(layout: Layout) -> tuple[str, ...]:
     """The globs that confine the bundle, if it needs any."""
     with open_view(layout) as view:
-        if sum(bool(node.code) for node in view.graph.all_nodes()) <= MAX_CODE_CONCEPTS:
-            return ()
-        paths = sorted({tie.path for tie in Ties(view.files, view.source).everywhere()})
+        nodes = {node.id: node for node in view.graph.all_nodes()}
+        written = [node.id for node in nodes.values() if not node.code and node.type != "Catalog"]
+        paths = sorted({nodes[edge.target].path for edge in view.graph.edges_from(written)} - {""})
+    if sum(bool(node.code) for node in nodes.values()) <= MAX_CODE_CONCEPTS:
+        return ()
     return f"{layout.prefix}/**", f"!{layout.prefix}/{layout.site.code_dir}/**", *paths
 
 

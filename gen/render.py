@@ -17,7 +17,7 @@ if __name__ == "__main__":
     files = sorted((ROOT / "gen" / "data").glob("*.json"), key=lambda file: (file.stem != "okf", file.stem))
     if not files:
         sys.exit("gen/data is empty. Run `python gen/extract.py` first")
-    pages = render([decode_facts(file.read_bytes(), str(file)) for file in files])
+    pages = render([decode_facts(file.read_text(encoding="utf-8"), str(file)) for file in files])
     changed = update_folder(ROOT / "playgrounds", "*.html", pages, check=check)
     if check and changed:
         sys.exit("\n".join(["Run `python gen/render.py`. Old:", *map(str, changed)]))

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, reading_bundle
+from okf.cli.command import Command, Reply, add_read_flags, read_text, reading_bundle
 from okf.cli.terminal import inert, plural
 from okf.errors import InputError
 from okf.playground.extract import extract
@@ -18,7 +18,6 @@ def _flags(parser: ArgumentParser) -> None:
     output.add_argument("--extract", type=Path, metavar="FILE", help="write only the facts, as JSON")
     parser.add_argument(
         "--facts",
-        type=Path,
         action="append",
         metavar="FILE",
         help="render this fact file instead of the bundle; several give a menu",
@@ -30,7 +29,7 @@ def _flags(parser: ArgumentParser) -> None:
 def _playground(args: Namespace) -> Reply:
     if args.facts and (args.extract or args.source or args.only):
         raise InputError("bad-usage", "--facts reads no bundle, so it takes no --extract, --source or --only")
-    bundles = [decode_facts(file.read_bytes(), str(file)) for file in args.facts or ()] or [_extract(args)]
+    bundles = [decode_facts(read_text(file), file) for file in args.facts or ()] or [_extract(args)]
     result = write_facts(bundles[0], args.extract) if args.extract else write_pages(bundles, args.output)
     return Reply(result, _text(result, args.output))
 

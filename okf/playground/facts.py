@@ -205,10 +205,10 @@ def encode_facts(facts: Facts) -> bytes:
     return msgspec.json.encode(facts) + b"\n"
 
 
-def decode_facts(data: bytes, file: str) -> Facts:
+def decode_facts(text: str, file: str) -> Facts:
     try:
-        facts = msgspec.json.decode(data.decode("utf-8-sig"), type=Facts)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        facts = msgspec.json.decode(text, type=Facts)
+    except (msgspec.DecodeError, RecursionError) as error:
         problem = str(error)
     else:
         parallel = (facts.concepts.rows, facts.edges.rows, facts.around.rows, facts.packing, facts.texts.rows)

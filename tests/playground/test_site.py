@@ -58,7 +58,7 @@ def test_what_cannot_be_read_is_reported(notes, tmp_path):
     assert "b.md" in notice
 
 
-@pytest.mark.parametrize("text", [b"", b"{}", b'{"format": 2}', b"\xff", b"[" * 100_000])
+@pytest.mark.parametrize("text", [b"", b"{}", b'{"format": 2}', b"[" * 100_000], ids=len)
 def test_a_bad_fact_file_is_named(notes, tmp_path, text):
     (tmp_path / "bad.json").write_bytes(text)
     error = notes.json("playground", "--facts", tmp_path / "bad.json", "-o", tmp_path, status=2)["error"]

@@ -21,24 +21,24 @@ function fitted(text, font) {
 }
 
 function drawScene({ boxes, arrows }) {
-  const ranksep = arrows.some((arrow) => arrow.label) ? 90 : 64;
+  const ranksep = Math.min(2 * Math.ceil(canvas.clientWidth / 20), arrows.some((arrow) => arrow.label) ? 100 : 64);
   const layout = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 9, edgesep: 6, ranksep });
   const joined = new Set(arrows.flatMap((arrow) => [arrow.from, arrow.to]));
   const placed = boxes.map((box, at) => {
     const [title, subtitle] = [fitted(box.title, "600 13px"), fitted(box.subtitle, "11px")];
-    const width = Math.max(BOX.least, title.width + BOX.padding, subtitle.width + BOX.padding);
+    const width = Math.ceil(Math.max(BOX.least, title.width + BOX.padding, subtitle.width + BOX.padding));
     return { box, id: `n${at}`, title: title.text, subtitle: subtitle.text, width, height: BOX.height };
   });
   const spotOf = new Map(placed.map((spot) => [spot.box.key, spot]));
   for (const spot of placed) if (joined.has(spot.box.key)) layout.setNode(spot.id, spot);
   const routes = arrows.map((arrow) => {
     const label = arrow.label ? fitted(arrow.label, "11px") : { width: 0 };
-    const route = { arrow, text: label.text, width: label.width, height: label.text ? 14 : 0, labelpos: "c" };
+    const route = { arrow, text: label.text, width: Math.ceil(label.width), height: label.text ? 14 : 0, labelpos: "c" };
     layout.setEdge(spotOf.get(arrow.from).id, spotOf.get(arrow.to).id, route);
     return route;
   });
   if (arrows.length) dagre.layout(layout);
-  const columns = evenOut(placed.filter((spot) => joined.has(spot.box.key)));
+  const columns = evenOut([...placed.filter((spot) => joined.has(spot.box.key)), ...routes.filter((route) => route.text)]);
   const size = shelve(placed.filter((spot) => !joined.has(spot.box.key)), layout.graph());
   extent = { ...size, focus: placed.find((spot) => spot.box.isRoot) ?? placed[0] ?? { x: 0, y: 0 } };
   const drawn = routes.map((route) => arrowElement(route, spotOf.get(route.arrow.from), spotOf.get(route.arrow.to), columns));
@@ -47,7 +47,7 @@ function drawScene({ boxes, arrows }) {
   fit(READABLE);
 }
 
-/** Make the boxes of a column as wide as its widest. Gives each column's width by its middle. */
+/** Make the boxes or labels of a column as wide as its widest. Gives each column's width by its middle. */
 function evenOut(spots) {
   const columns = new Map();
   for (const { x, width } of spots) columns.set(x, Math.max(width, columns.get(x) ?? 0));
@@ -90,14 +90,12 @@ function boxElement(spot, light) {
   );
 }
 
-/** From the side of one box to the side of the other. It runs level under its label and through each column. */
-function arrowElement({ arrow, points, text, width, x, y }, from, to, columns) {
+/** From the side of one box to the side of the other. It runs level through each column. */
+function arrowElement({ arrow, points, text, x, y }, from, to, columns) {
   const way = Math.sign(to.x - from.x);
   const sides = (point, across) => [-1, 1].map((side) => ({ x: point.x + (side * way * across) / 2, y: point.y }));
-  const bends = points.slice(1, -1).flatMap((point) => {
-    const across = text && point.x === x ? width : columns.get(point.x);
-    return across ? sides(point, across) : [];
-  });
+  const inColumns = points.slice(1, -1).filter((point) => columns.has(point.x));
+  const bends = inColumns.flatMap((point) => sides(point, columns.get(point.x)));
   const stops = [sides(from, from.width)[1], ...bends, sides(to, to.width + 2)[0]];
   const curves = stops.slice(1).map((stop, at) => {
     const middle = (stops[at].x + stop.x) / 2;

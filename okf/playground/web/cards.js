@@ -76,10 +76,10 @@ function headline(concept, level = "h1") {
 
 const shellWord = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
 
-/** An okf command that reads what this page holds. `write`: it takes none of the flags of a read. */
-function commandFor(words, { write = false } = {}) {
+/** An okf command that reads what this page holds. Without `confined`, it takes no --only. */
+function commandFor(words, { confined = true } = {}) {
   const { flags } = facts.about;
-  const own = write && flags.includes("--only") ? flags.slice(0, flags.indexOf("--only")) : flags;
+  const own = !confined && flags.includes("--only") ? flags.slice(0, flags.indexOf("--only")) : flags;
   return ["okf", ...words.flat(), ...own].map((word) => shellWord(String(word))).join(" ");
 }
 

@@ -1,7 +1,7 @@
 // graph.html
 
 const FILTER_NAMES = { type: "Types", rel: "Rels", basis: "Basis" };
-const MOST = 22;
+const MOST = innerWidth < 600 ? 12 : 22;
 
 /** The address holds what a filter hides, one value to a line. */
 const hiddenBy = (name) => new Set(address[`no-${name}`]?.split("\n"));

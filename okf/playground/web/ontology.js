@@ -122,10 +122,10 @@ function pairs(relUses) {
 
 function commandBox(family, type) {
   if (family.name && family.name !== "code" && family.types.some(([name]) => name === type)) {
-    const command = commandFor(["new", `${family.name}:${type}`, "TITLE"], { write: true });
+    const command = commandFor(["new", `${family.name}:${type}`, "TITLE"], { confined: false });
     return takeAway(command, "Put a real title for TITLE, fill in the outline, and link it to what it concerns.");
   }
-  return takeAway(commandFor(["types"], { write: true }), "Use only these types and rels when you write concepts.");
+  return takeAway(commandFor(["types"], { confined: false }), "Use only these types and rels when you write concepts.");
 }
 
 start(drawOntology);

@@ -31,7 +31,7 @@ function budgetBox(root, { tokens, fitting }, budget) {
   const isOver = tokens > budget;
   const fix = (text, changes) => el("button", { type: "button", click: () => adjust(changes) }, text);
   const estimate = isCode(root)
-    ? "An estimate, and too low: the command adds the root’s source and line numbers, which this page lacks."
+    ? "Only an estimate: the command counts the root’s source, which is left out here."
     : "An estimate: the command adds line numbers and a commit, which this page lacks.";
   return el(
     "section.box.budget",

@@ -39,7 +39,7 @@ function drawTrace(selected) {
       shown.length ? table(["Requirement", ...Object.values(COLUMNS)], rows) : empty(`No requirement is ${status}.`),
     ),
   );
-  const command = commandFor(["trace", "summary", feature], { write: true });
+  const command = commandFor(["trace", "summary", feature], { confined: false });
   fill(byId("take"), takeAway(command, "Implement and test what is missing, and link each with okf trace link."));
 }
 
@@ -55,9 +55,10 @@ function requirementRow(requirement, isCurrent) {
   const name = [el("div.line", null, el("code", null, id), statusTag(statusOf(requirement))), conceptLink(concept, "graph.html")];
   const column = (rel) => {
     const linked = links.filter((link) => link.rel === rel);
-    return linked.length ? linked.map(linkLine) : rel === "affects" ? "–" : tag("✕ none", "bad");
+    const none = rel === "affects" ? "–" : tag("✕ none", "bad");
+    return el("td", { "data-heading": COLUMNS[rel] }, linked.length ? linked.map(linkLine) : none);
   };
-  return el("tr", { "aria-current": isCurrent && "true", "data-id": id }, cells(name, ...Object.keys(COLUMNS).map(column)));
+  return el("tr", { "aria-current": isCurrent && "true", "data-id": id }, cells(name), Object.keys(COLUMNS).map(column));
 }
 
 function linkLine({ code, concept, status, remark }) {
