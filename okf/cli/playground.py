@@ -43,7 +43,7 @@ def _extract(args: Namespace) -> Facts:
 
 def _text(result: Playground, folder: Path | None) -> Iterator[str]:
     yield f"Wrote {plural(len(result.files), 'file')} for {plural(result.concepts, 'concept')}:"
-    yield from (f"  {file.size / 1e6:5.1f} MB  {file.path}" for file in result.files)
+    yield from (f"  {file.size // 1000:6,} kB  {file.path}" for file in result.files)
     yield from map(inert, result.notices)
     if folder:
         yield f"Open {(folder / 'index.html').resolve().as_uri()}"

@@ -10,7 +10,10 @@ function readAddress() {
       return text; // typed by hand, with a bare %
     }
   };
-  const pairs = location.hash.slice(1).split("&").map((pair) => /^([^=]+)=(.*)$/.exec(pair));
+  const pairs = location.hash
+    .slice(1)
+    .split("&")
+    .map((pair) => /^([^=]+)=(.*)$/.exec(pair));
   return Object.fromEntries(pairs.filter(Boolean).map(([, key, value]) => [key, decode(value)]));
 }
 
@@ -19,7 +22,9 @@ let address = readAddress();
 /** The address with these changes, where null removes a key. Another page gets only what is carried. */
 function hrefFor(changes, page = "") {
   const kept = Object.entries(address).filter(([key]) => !page || CARRIED.includes(key));
-  const pairs = Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(([, value]) => value != null);
+  const pairs = Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(
+    ([, value]) => value != null,
+  );
   const encode = (value) => encodeURIComponent(value).replace(/%2F|%3A/g, decodeURIComponent);
   return `${page}#${pairs.map(([key, value]) => `${key}=${encode(value)}`).join("&")}`;
 }

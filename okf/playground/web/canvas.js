@@ -13,7 +13,8 @@ let extent = { width: 1, height: 1, focus: { x: 0, y: 0 } };
 function fitted(text, font) {
   ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
   const letters = [...text];
-  const cut = (keep) => `${letters.slice(0, Math.ceil(keep / 2)).join("")}…${letters.slice(-Math.floor(keep / 2)).join("")}`;
+  const cut = (keep) =>
+    `${letters.slice(0, Math.ceil(keep / 2)).join("")}…${letters.slice(-Math.floor(keep / 2)).join("")}`;
   let keep = Math.min(letters.length, 60);
   let shown = keep < letters.length ? cut(keep) : text;
   while (keep > 4 && ruler.measureText(shown).width > BOX.most - BOX.padding) shown = cut(--keep);
@@ -21,7 +22,10 @@ function fitted(text, font) {
 }
 
 function drawScene({ boxes, arrows }) {
-  const ranksep = Math.min(2 * Math.ceil(canvas.clientWidth / 20), arrows.some((arrow) => arrow.label) ? 100 : 64);
+  const ranksep = Math.min(
+    2 * Math.ceil(canvas.clientWidth / 20),
+    arrows.some((arrow) => arrow.label) ? 100 : 64,
+  );
   const layout = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 9, edgesep: 6, ranksep });
   const joined = new Set(arrows.flatMap((arrow) => [arrow.from, arrow.to]));
   const placed = boxes.map((box, at) => {
@@ -33,17 +37,38 @@ function drawScene({ boxes, arrows }) {
   for (const spot of placed) if (joined.has(spot.box.key)) layout.setNode(spot.id, spot);
   const routes = arrows.map((arrow) => {
     const label = arrow.label ? fitted(arrow.label, "11px") : { width: 0 };
-    const route = { arrow, text: label.text, width: Math.ceil(label.width), height: label.text ? 14 : 0, labelpos: "c" };
+    const route = {
+      arrow,
+      text: label.text,
+      width: Math.ceil(label.width),
+      height: label.text ? 14 : 0,
+      labelpos: "c",
+    };
     layout.setEdge(spotOf.get(arrow.from).id, spotOf.get(arrow.to).id, route);
     return route;
   });
   if (arrows.length) dagre.layout(layout);
-  const columns = evenOut([...placed.filter((spot) => joined.has(spot.box.key)), ...routes.filter((route) => route.text)]);
-  const size = shelve(placed.filter((spot) => !joined.has(spot.box.key)), layout.graph());
+  const columns = evenOut([
+    ...placed.filter((spot) => joined.has(spot.box.key)),
+    ...routes.filter((route) => route.text),
+  ]);
+  const size = shelve(
+    placed.filter((spot) => !joined.has(spot.box.key)),
+    layout.graph(),
+  );
   extent = { ...size, focus: placed.find((spot) => spot.box.isRoot) ?? placed[0] ?? { x: 0, y: 0 } };
-  const drawn = routes.map((route) => arrowElement(route, spotOf.get(route.arrow.from), spotOf.get(route.arrow.to), columns));
-  const light = (key) => routes.forEach(({ arrow }, at) => drawn[at].classList.toggle("lit", [arrow.from, arrow.to].includes(key)));
-  fill(byId("scene"), drawn, placed.map((spot) => boxElement(spot, light)));
+  const drawn = routes.map((route) =>
+    arrowElement(route, spotOf.get(route.arrow.from), spotOf.get(route.arrow.to), columns),
+  );
+  const light = (key) =>
+    routes.forEach(({ arrow }, at) =>
+      drawn[at].classList.toggle("lit", [arrow.from, arrow.to].includes(key)),
+    );
+  fill(
+    byId("scene"),
+    drawn,
+    placed.map((spot) => boxElement(spot, light)),
+  );
   fit(READABLE);
 }
 
@@ -74,7 +99,12 @@ function boxElement(spot, light) {
     light(box.key);
     if (target.matches(":focus-visible")) reveal(spot);
   };
-  const listeners = { focus, pointerenter: () => light(box.key), pointerleave: () => light(null), blur: () => light(null) };
+  const listeners = {
+    focus,
+    pointerenter: () => light(box.key),
+    pointerleave: () => light(null),
+    blur: () => light(null),
+  };
   return svg(
     `a.node.${box.shape}`,
     { href: box.href, "aria-current": box.isRoot && "true", "data-key": `box ${box.key}`, ...listeners },
@@ -93,7 +123,8 @@ function boxElement(spot, light) {
 /** From the side of one box to the side of the other. It runs level through each column. */
 function arrowElement({ arrow, points, text, x, y }, from, to, columns) {
   const way = Math.sign(to.x - from.x);
-  const sides = (point, across) => [-1, 1].map((side) => ({ x: point.x + (side * way * across) / 2, y: point.y }));
+  const sides = (point, across) =>
+    [-1, 1].map((side) => ({ x: point.x + (side * way * across) / 2, y: point.y }));
   const inColumns = points.slice(1, -1).filter((point) => columns.has(point.x));
   const bends = inColumns.flatMap((point) => sides(point, columns.get(point.x)));
   const stops = [sides(from, from.width)[1], ...bends, sides(to, to.width + 2)[0]];
@@ -105,7 +136,11 @@ function arrowElement({ arrow, points, text, x, y }, from, to, columns) {
     arrow.isGuess ? "g.arrow.guess" : "g.arrow",
     null,
     svg("title", null, arrow.hint ?? arrow.label),
-    svg("path", { d: `M${stops[0].x} ${stops[0].y}${curves.join("")}`, "stroke-width": arrow.width, "marker-end": "url(#arrow)" }),
+    svg("path", {
+      d: `M${stops[0].x} ${stops[0].y}${curves.join("")}`,
+      "stroke-width": arrow.width,
+      "marker-end": "url(#arrow)",
+    }),
     text && svg("text", { x, y: y + 3.5 }, text),
   );
 }
@@ -120,8 +155,14 @@ function fit(least = 0) {
   const whole = Math.min((width - 2 * MARGIN) / extent.width, (height - 2 * MARGIN) / extent.height, 1.15);
   const scale = Math.max(whole, least, 0.05);
   const offset = (room, size, focus) =>
-    size * scale <= room ? (room - size * scale) / 2 : Math.min(MARGIN, Math.max(room - MARGIN - size * scale, room / 2 - focus * scale));
-  moveCamera({ scale, x: offset(width, extent.width, extent.focus.x), y: offset(height, extent.height, extent.focus.y) });
+    size * scale <= room
+      ? (room - size * scale) / 2
+      : Math.min(MARGIN, Math.max(room - MARGIN - size * scale, room / 2 - focus * scale));
+  moveCamera({
+    scale,
+    x: offset(width, extent.width, extent.focus.x),
+    y: offset(height, extent.height, extent.focus.y),
+  });
 }
 
 const pan = (dx, dy) => moveCamera({ x: camera.x + dx, y: camera.y + dy });
@@ -133,9 +174,13 @@ function zoom(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
 }
 
 function reveal({ x, y, width, height }) {
-  const shift = (centre, half, room) => Math.max(0, MARGIN - (centre - half)) + Math.min(0, room - MARGIN - (centre + half));
+  const shift = (centre, half, room) =>
+    Math.max(0, MARGIN - (centre - half)) + Math.min(0, room - MARGIN - (centre + half));
   const { scale } = camera;
-  pan(shift(camera.x + x * scale, (width * scale) / 2, canvas.clientWidth), shift(camera.y + y * scale, (height * scale) / 2, canvas.clientHeight));
+  pan(
+    shift(camera.x + x * scale, (width * scale) / 2, canvas.clientWidth),
+    shift(camera.y + y * scale, (height * scale) / 2, canvas.clientHeight),
+  );
 }
 
 function bindPointers() {
@@ -153,12 +198,17 @@ function bindPointers() {
     if (!pointers.has(event.pointerId)) return;
     const [[x0, y0], [x, y]] = [pointers.get(event.pointerId), at(event)];
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
-    if (other) zoom(Math.hypot(x - other[0], y - other[1]) / (Math.hypot(x0 - other[0], y0 - other[1]) || 1), ...other);
+    if (other)
+      zoom(
+        Math.hypot(x - other[0], y - other[1]) / (Math.hypot(x0 - other[0], y0 - other[1]) || 1),
+        ...other,
+      );
     else pan(x - x0, y - y0);
     travelled += Math.hypot(x - x0, y - y0);
     pointers.set(event.pointerId, [x, y]);
   });
-  for (const name of ["pointerup", "pointercancel"]) addEventListener(name, (event) => pointers.delete(event.pointerId));
+  for (const name of ["pointerup", "pointercancel"])
+    addEventListener(name, (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("click", (event) => event.detail && travelled > 5 && event.preventDefault());
   canvas.addEventListener("dragstart", (event) => event.preventDefault());
   canvas.addEventListener("wheel", (event) => {

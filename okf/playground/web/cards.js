@@ -14,12 +14,15 @@ const SHAPES = {
 const shapeOf = (concept) => (isCatalog(concept) ? "folder" : kindOf(concept).group);
 const mark = (shape, attributes) => svg(`path.mark.${shape}`, { d: SHAPES[shape], ...attributes });
 const glyph = (shape) => svg("svg.glyph", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, mark(shape));
-const legend = () => Object.entries(GROUP_NAMES).map(([group, name]) => el("span.key", null, glyph(group), name));
+const legend = () =>
+  Object.entries(GROUP_NAMES).map(([group, name]) => el("span.key", null, glyph(group), name));
 
 /** A long path or name, which then wraps between its words. */
 const breakable = (text) => text.split(/(?<=\w(?:[/._]|::))/).map((part, at) => [at > 0 && el("wbr"), part]);
 const nameElement = (concept, spec, attributes) =>
-  isCode(concept) ? el(`${spec}.mono`, attributes, breakable(titleOf(concept))) : el(spec, attributes, titleOf(concept));
+  isCode(concept)
+    ? el(`${spec}.mono`, attributes, breakable(titleOf(concept)))
+    : el(spec, attributes, titleOf(concept));
 
 function conceptLink(concept, page = "") {
   const href = hrefFor({ ref: idOf(concept) }, page);
@@ -39,7 +42,8 @@ function marksOf(concept, { inFull = false } = {}) {
 }
 
 /** A description, in which backticks mark code. */
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", null, part) : part));
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", null, part) : part));
 
 /** A concept on a line or two. `lead` goes before its name and `extra` at the far end. */
 function card(concept, { lead, extra, page, name = conceptLink(concept, page), brief = false } = {}) {
@@ -62,11 +66,18 @@ function card(concept, { lead, extra, page, name = conceptLink(concept, page), b
 /** A concept as a heading, with the ways to the other pages. */
 function headline(concept, level = "h1") {
   const ways = ["Graph", "Pack", "Impact"].filter((page) => page !== pageTitle);
-  const way = (page) => el("a.button", { href: hrefFor({ ref: idOf(concept) }, `${page.toLowerCase()}.html`) }, page);
+  const way = (page) =>
+    el("a.button", { href: hrefFor({ ref: idOf(concept) }, `${page.toLowerCase()}.html`) }, page);
   return el(
     "div.headline",
     { "data-id": idOf(concept) },
-    el("div.line", null, glyph(shapeOf(concept)), el("span.type", null, typeOf(concept)), marksOf(concept, { inFull: true })),
+    el(
+      "div.line",
+      null,
+      glyph(shapeOf(concept)),
+      el("span.type", null, typeOf(concept)),
+      marksOf(concept, { inFull: true }),
+    ),
     nameElement(concept, level),
     el("p.ref.mono", null, refOf(concept)),
     descriptionOf(concept) && el("p.description", null, withCode(descriptionOf(concept))),
@@ -107,6 +118,10 @@ function copyable(label, content) {
     }
   }
   const name = `Copy the ${label.toLowerCase()}`;
-  const button = el("button", { type: "button", "aria-label": name, "aria-live": "polite", click: copy }, "Copy");
+  const button = el(
+    "button",
+    { type: "button", "aria-label": name, "aria-live": "polite", click: copy },
+    "Copy",
+  );
   return el("div.copyable", null, el("div", null, el("span.label", null, label), button), content);
 }

@@ -30,7 +30,12 @@ function findConcept(text) {
   const id = text.replace(/^\//, "");
   const mayBeMeant = (concept) => [nameOf, symbolOf, titleOf].some((part) => text.includes(part(concept)));
   const candidates = allConcepts.filter(mayBeMeant); // spares spelling out every id
-  for (const [wanted, spell] of [[id, idOf], [id.replace(/\.md$/, ""), idOf], [text, refOf], [text, titleOf]]) {
+  for (const [wanted, spell] of [
+    [id, idOf],
+    [id.replace(/\.md$/, ""), idOf],
+    [text, refOf],
+    [text, titleOf],
+  ]) {
     const found = candidates.filter((concept) => spell(concept) === wanted);
     if (found.length === 1) return found[0];
   }

@@ -69,8 +69,16 @@ function section(title, count, hint, ...children) {
 }
 
 function table(headings, rows) {
-  const head = el("tr", null, headings.map((heading) => el("th", { scope: "col" }, heading)));
-  return el("div.scrolls", { tabindex: 0 }, el("table", null, el("thead", null, head), el("tbody", null, rows)));
+  const head = el(
+    "tr",
+    null,
+    headings.map((heading) => el("th", { scope: "col" }, heading)),
+  );
+  return el(
+    "div.scrolls",
+    { tabindex: 0 },
+    el("table", null, el("thead", null, head), el("tbody", null, rows)),
+  );
 }
 
 const cells = (...contents) => contents.map((content) => el("td", null, content));

@@ -56,6 +56,11 @@ function example(degree) {
     const { group, is_bystander, holds_code } = kindOf(concept);
     const edges = degree(concept);
     const isPlain = !is_bystander && !holds_code && group !== "test";
-    return (edges > 25 ? 1 : Math.min(edges, 8)) + 9 * isPlain + 2 * !isCode(concept) + Boolean(descriptionOf(concept));
+    return (
+      (edges > 25 ? 1 : Math.min(edges, 8)) +
+      9 * isPlain +
+      2 * !isCode(concept) +
+      Boolean(descriptionOf(concept))
+    );
   });
 }

@@ -19,7 +19,9 @@ class Reach {
     this.spread = new Set();
     this.hits = [];
     const byKnowledge = groupOf(root) === "knowledge";
-    this.frontier = [{ concept: root, depth: 0, via: null, parent: null, inferred: false, byKnowledge, whole: true }];
+    this.frontier = [
+      { concept: root, depth: 0, via: null, parent: null, inferred: false, byKnowledge, whole: true },
+    ];
     this.inner = contentsOf(this.frontier);
     this.seen = new Set([root, ...conceptsOf(this.inner)]);
     this.contained = this.inner.length;
@@ -45,7 +47,12 @@ class Reach {
   }
 
   ownOutlets() {
-    const outlet = (reached) => ({ concept: reached.concept, reached, kind: "itself", inferred: reached.inferred });
+    const outlet = (reached) => ({
+      concept: reached.concept,
+      reached,
+      kind: "itself",
+      inferred: reached.inferred,
+    });
     return this.frontier.map(outlet).concat(this.inner);
   }
 
@@ -73,7 +80,12 @@ class Reach {
         const [below, concept] = [level.get(sourceOf(edge)), targetOf(edge)];
         if (below && relOf(edge) === "overrides" && this.counts(edge) && !seen.has(concept)) {
           seen.add(concept);
-          above.set(concept, { concept, reached: below.reached, kind: "base", inferred: below.inferred || isGuess(edge) });
+          above.set(concept, {
+            concept,
+            reached: below.reached,
+            kind: "base",
+            inferred: below.inferred || isGuess(edge),
+          });
         }
       }
       yield* above.values();
@@ -87,7 +99,10 @@ class Reach {
 
   *steps(outlets, outbound, inbound) {
     const outletOf = byConcept(outlets);
-    for (const [edges, near, far] of [[outbound, sourceOf, targetOf], [inbound, targetOf, sourceOf]]) {
+    for (const [edges, near, far] of [
+      [outbound, sourceOf, targetOf],
+      [inbound, targetOf, sourceOf],
+    ]) {
       for (const edge of edges) {
         const [outlet, concept] = [outletOf.get(near(edge)), far(edge)];
         if (this.seen.has(concept) || !this.counts(edge) || !affects(outlet, edge, concept)) continue;
@@ -111,7 +126,7 @@ function contentsOf(frontier) {
   const isHolder = (one) => one.whole && !(one.via !== null && relOf(one.via) === "imports");
   const holders = byConcept(frontier.filter((one) => isHolder(one) && kindOf(one.concept).holds_code));
   const inner = [];
-  for (let level = [...holders.keys()]; level.length; ) {
+  for (let level = [...holders.keys()]; level.length;) {
     const edges = edgesFrom(level).filter((edge) => ["contains", "lists"].includes(relOf(edge)));
     level = [];
     for (const edge of edges) {
@@ -125,7 +140,8 @@ function contentsOf(frontier) {
   return inner;
 }
 
-const outletsAround = (outlet) => enclosing(outlet.concept).map((concept) => ({ ...outlet, concept, kind: "around" }));
+const outletsAround = (outlet) =>
+  enclosing(outlet.concept).map((concept) => ({ ...outlet, concept, kind: "around" }));
 
 function callsThrough(bases) {
   const edges = edgesTo(conceptsOf(bases));
@@ -138,7 +154,8 @@ function affects(outlet, edge, other) {
   const { rel, flow } = edgeKindOf(edge);
   const forward = targetOf(edge) === other;
   if (kindOf(other).is_bystander || (isCatalog(other) && !(forward && rel === "governs"))) return false;
-  if (isCode(other) && (outlet.kind === "around" || (rel === "imports" && !outlet.reached.whole))) return false;
+  if (isCode(other) && (outlet.kind === "around" || (rel === "imports" && !outlet.reached.whole)))
+    return false;
   if (flow !== "both" && flow !== (forward ? "forward" : "backward")) return false;
   return outlet.reached.byKnowledge || !isKnowledge(outlet.concept) || isKnowledge(other);
 }

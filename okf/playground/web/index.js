@@ -56,7 +56,8 @@ function wayTile(link) {
   return title && el("a.box", { href: link.getAttribute("href") }, el("b", null, `${title} →`), text);
 }
 
-const measure = (label, count, whole, tone) => el("div.measure", null, label, bar(count, whole, tone), figure(count));
+const measure = (label, count, whole, tone) =>
+  el("div.measure", null, label, bar(count, whole, tone), figure(count));
 
 function holdings() {
   const families = largestFirst(groupBy(allConcepts, (concept) => kindOf(concept).family));
@@ -64,20 +65,38 @@ function holdings() {
     const types = largestFirst(groupBy(concepts, typeOf));
     const row = ([type, ofType]) => {
       const click = () => byId("browsed").scrollIntoView({ block: "center" });
-      const name = el("a.name", { href: hrefFor({ type, trust: null }), "data-key": `${family}:${type}`, click }, type);
+      const name = el(
+        "a.name",
+        { href: hrefFor({ type, trust: null }), "data-key": `${family}:${type}`, click },
+        type,
+      );
       const shape = shapeOf(ofType[0]);
       return measure(el("span.key", null, glyph(shape), name), ofType.length, types[0][1].length, shape);
     };
-    return el("div", null, el("h3.label", null, `${family || "In no family"} · ${figure(concepts.length)}`), longList(types, row, 8));
+    return el(
+      "div",
+      null,
+      el("h3.label", null, `${family || "In no family"} · ${figure(concepts.length)}`),
+      longList(types, row, 8),
+    );
   });
   const hint = "By family and type. Bars compare the types of one family.";
-  return section("What it holds", null, hint, blocks.length ? el("div.families", null, blocks) : empty("Nothing yet."));
+  return section(
+    "What it holds",
+    null,
+    hint,
+    blocks.length ? el("div.families", null, blocks) : empty("Nothing yet."),
+  );
 }
 
 function browse() {
   const chosen = (name, values) => {
     const menu = document.querySelector(`[name=${name}]`);
-    if (!menu.length) fill(menu, [ANY, ...values].map((value) => el("option", { value }, value)));
+    if (!menu.length)
+      fill(
+        menu,
+        [ANY, ...values].map((value) => el("option", { value }, value)),
+      );
     return (menu.value = values.includes(address[name]) ? address[name] : ANY);
   };
   const type = chosen("type", [...new Set(kinds.map((kind) => kind.type))].sort());
@@ -85,7 +104,10 @@ function browse() {
   const writtenFirst = () => written.concat(allConcepts.filter((concept) => !isWritten(concept)));
   const ofType = type === ANY ? writtenFirst() : allConcepts.filter((concept) => typeOf(concept) === type);
   const found = ofType.filter((concept) => trust === ANY || kindOf(concept).trust === trust);
-  fill(byId("browsed"), found.length ? longList(found, plainCard, 8) : empty("No concept is of this type and trust."));
+  fill(
+    byId("browsed"),
+    found.length ? longList(found, plainCard, 8) : empty("No concept is of this type and trust."),
+  );
 }
 
 function trustBox() {
@@ -94,18 +116,37 @@ function trustBox() {
     measure(el("span", null, trust), byTrust.get(trust)?.length ?? 0, written.length, tone),
   );
   const hint = "Who has confirmed the concepts that are not code.";
-  return section("Trust", null, written.length ? hint : "Nothing is written yet. Start with okf new.", written.length && rows);
+  return section(
+    "Trust",
+    null,
+    written.length ? hint : "Nothing is written yet. Start with okf new.",
+    written.length && rows,
+  );
 }
 
 function staleBox() {
-  const hint = staleConcepts.length ? "Its code has changed, or its date has passed." : "Nothing is marked stale.";
-  return section("Stale knowledge", staleConcepts.length, hint, el("div", { id: "stale" }, longList(staleConcepts, plainCard, 5)));
+  const hint = staleConcepts.length
+    ? "Its code has changed, or its date has passed."
+    : "Nothing is marked stale.";
+  return section(
+    "Stale knowledge",
+    staleConcepts.length,
+    hint,
+    el("div", { id: "stale" }, longList(staleConcepts, plainCard, 5)),
+  );
 }
 
 function orphansBox() {
   const { orphans } = facts.health;
-  const hint = orphans.length ? "Nothing but a catalog links to or from these." : "Every written concept is linked.";
-  return section("Orphans", orphans.length, hint, el("div", { id: "orphans" }, longList(orphans, plainCard, 5)));
+  const hint = orphans.length
+    ? "Nothing but a catalog links to or from these."
+    : "Every written concept is linked.";
+  return section(
+    "Orphans",
+    orphans.length,
+    hint,
+    el("div", { id: "orphans" }, longList(orphans, plainCard, 5)),
+  );
 }
 
 function hubsBox() {

@@ -7,7 +7,8 @@ const MAX_PAIRS = 3;
 
 const members = groupBy(allConcepts, (concept) => kindOf(concept).family);
 const membersOf = (family) => members.get(family.name) ?? [];
-const declares = (name, rel) => families.some((family) => family.name === name && Object.hasOwn(family.rels, rel));
+const declares = (name, rel) =>
+  families.some((family) => family.name === name && Object.hasOwn(family.rels, rel));
 const undeclared = {
   name: "",
   description: "Types that no family declares. They read as low-tier knowledge.",
@@ -21,15 +22,25 @@ const familyName = (family) => family.name || "in no family";
 
 function drawOntology(selected) {
   const wanted = selected === null ? address.family : kindOf(selected).family;
-  const family = listed.find((each) => each.name === wanted) ?? best(listed, (each) => membersOf(each).length);
+  const family =
+    listed.find((each) => each.name === wanted) ?? best(listed, (each) => membersOf(each).length);
   const onlyUsed = address.show === "used";
   document.querySelector("[name=show]").value = onlyUsed ? "used" : "all";
   const byType = groupBy(membersOf(family), typeOf);
   const type = selected === null ? address.type : typeOf(selected);
-  fill(byId("families"), listed.map((each) => familyLink(each, each === family)));
+  fill(
+    byId("families"),
+    listed.map((each) => familyLink(each, each === family)),
+  );
   fill(
     byId("preview"),
-    el("div", null, el("p.label", null, "Family"), el("h1", null, familyName(family)), el("p", null, family.description)),
+    el(
+      "div",
+      null,
+      el("p.label", null, "Family"),
+      el("h1", null, familyName(family)),
+      el("p", null, family.description),
+    ),
     selected !== null && el("div.box", null, headline(selected, "h2")),
     charter(family),
     typesBox(family, byType, type, onlyUsed),
@@ -52,14 +63,19 @@ function charter({ name, owners, captures, skill, skill_description }) {
     "dl.box.charter",
     null,
     fact("Owner", owners.length ? owners.map(code) : "No actor is named for it under [actors] in okf.toml."),
-    fact("Captured by", commands.length ? commands.map(code) : "No capture of its own. Write it with okf new."),
+    fact(
+      "Captured by",
+      commands.length ? commands.map(code) : "No capture of its own. Write it with okf new.",
+    ),
     fact("Skill", skill ? [code(skill), el("p.hint", null, skill_description)] : "None of its own."),
   );
 }
 
 function typesBox(family, byType, chosen, onlyUsed) {
   const count = ([name]) => byType.get(name)?.length ?? 0;
-  const types = family.types.filter((type) => count(type) || !onlyUsed).sort((one, other) => count(other) - count(one));
+  const types = family.types
+    .filter((type) => count(type) || !onlyUsed)
+    .sort((one, other) => count(other) - count(one));
   const tile = (type) => {
     const [name, tier, catalog, group] = type;
     const href = hrefFor({ family: family.name, type: name, ref: null });
@@ -67,8 +83,15 @@ function typesBox(family, byType, chosen, onlyUsed) {
     return el(
       count(type) ? "li" : "li.unused",
       { "aria-current": name === chosen && "true" },
-      el("span.key", { title: group }, glyph(group), el("a.name", { href, "data-key": `type ${name}` }, name)),
-      count(type) ? el("a", { href: browse, title: "List them" }, figure(count(type))) : el("span", null, "–"),
+      el(
+        "span.key",
+        { title: group },
+        glyph(group),
+        el("a.name", { href, "data-key": `type ${name}` }, name),
+      ),
+      count(type)
+        ? el("a", { href: browse, title: "List them" }, figure(count(type)))
+        : el("span", null, "–"),
       el("code.type", null, catalog && `${catalog}/`),
       el("span.type", null, TIERS[tier]),
     );
@@ -91,11 +114,21 @@ function relsBox(family, onlyUsed) {
   const rels = [...new Set([...(onlyUsed ? [] : Object.keys(family.rels)), ...used.keys()])];
   rels.sort((one, other) => count(other) - count(one));
   const row = (rel) => {
-    const parts = cells(el("code", null, rel), declaration(family, rel), pairs(used.get(rel) ?? []), count(rel) ? figure(count(rel)) : "–");
+    const parts = cells(
+      el("code", null, rel),
+      declaration(family, rel),
+      pairs(used.get(rel) ?? []),
+      count(rel) ? figure(count(rel)) : "–",
+    );
     return el(count(rel) ? "tr" : "tr.unused", null, parts);
   };
   const hint = "For an edge from A to B, a backward flow means that A is affected when B changes.";
-  return section("Rels", null, hint, el("div", { id: "rels" }, table(["Rel", "As declared", "As used here", "Edges"], rels.map(row))));
+  return section(
+    "Rels",
+    null,
+    hint,
+    el("div", { id: "rels" }, table(["Rel", "As declared", "As used here", "Edges"], rels.map(row))),
+  );
 }
 
 function declaration(family, rel) {
@@ -108,7 +141,9 @@ function declaration(family, rel) {
   const details = [
     ...ends.map(inWords),
     ...Object.entries(flow_when).map(([pattern, special]) => `flow is ${special} for ${inWords(pattern)}`),
-    ...Object.entries(requires).map(([pattern, needed]) => `needs ${needed.join(", ")} for ${inWords(pattern)}`),
+    ...Object.entries(requires).map(
+      ([pattern, needed]) => `needs ${needed.join(", ")} for ${inWords(pattern)}`,
+    ),
   ];
   return [FLOWS[flow], details.map((detail) => el("div.type", null, detail))];
 }
@@ -116,16 +151,28 @@ function declaration(family, rel) {
 function pairs(relUses) {
   const faultsFirst = [...relUses].sort((one, other) => Boolean(other[4]) - Boolean(one[4]));
   const pair = ([, [, source], [, target], count, fault]) =>
-    el("div", { title: fault || null }, `${source} → ${target}`, el("span.count", null, `${figure(count)} `), fault && tag("! illegal ends", "bad"));
+    el(
+      "div",
+      { title: fault || null },
+      `${source} → ${target}`,
+      el("span.count", null, `${figure(count)} `),
+      fault && tag("! illegal ends", "bad"),
+    );
   return longList(faultsFirst, pair, MAX_PAIRS);
 }
 
 function commandBox(family, type) {
   if (family.name && family.name !== "code" && family.types.some(([name]) => name === type)) {
     const command = commandFor(["new", `${family.name}:${type}`, "TITLE"], { confined: false });
-    return takeAway(command, "Put a real title for TITLE, fill in the outline, and link it to what it concerns.");
+    return takeAway(
+      command,
+      "Put a real title for TITLE, fill in the outline, and link it to what it concerns.",
+    );
   }
-  return takeAway(commandFor(["types"], { confined: false }), "Use only these types and rels when you write concepts.");
+  return takeAway(
+    commandFor(["types"], { confined: false }),
+    "Use only these types and rels when you write concepts.",
+  );
 }
 
 start(drawOntology);

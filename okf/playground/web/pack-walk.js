@@ -62,8 +62,13 @@ function byCodePoints(one, other) {
 function asTree(kept) {
   const below = groupBy(kept.slice(1), (step) => sourceOf(step.via));
   const under = (parent, depth) => {
-    const ways = groupBy(edgesFrom([parent]).filter((edge) => relOf(edge) !== "co_changes"), targetOf);
-    return (below.get(parent) ?? []).map((step) => ({ ...step, depth, edges: ways.get(step.concept) })).reverse();
+    const ways = groupBy(
+      edgesFrom([parent]).filter((edge) => relOf(edge) !== "co_changes"),
+      targetOf,
+    );
+    return (below.get(parent) ?? [])
+      .map((step) => ({ ...step, depth, edges: ways.get(step.concept) }))
+      .reverse();
   };
   const [tree, todo] = [[], under(kept[0].concept, 0)];
   while (todo.length) {
@@ -112,7 +117,12 @@ function disputesSize(concepts) {
   const edges = edgesAt(claims).filter((edge) => relOf(edge) === "contradicts");
   const line = (edge) =>
     "- \n  contradicts ".length + packingOf(sourceOf(edge)).asCard + packingOf(targetOf(edge)).asCard;
-  return listSize("Disputed", edges.sort((one, other) => one - other), line, MAX_DISPUTES);
+  return listSize(
+    "Disputed",
+    edges.sort((one, other) => one - other),
+    line,
+    MAX_DISPUTES,
+  );
 }
 
 function listSize(heading, items, lineSize, most = Infinity, afterRest = "") {

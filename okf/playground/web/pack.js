@@ -2,7 +2,9 @@
 
 function drawPack(selected) {
   const root = selected ?? example(outDegree);
-  const settings = Object.fromEntries(["hops", "nodes", "budget"].map((name) => [name, setting(name, defaults[name])]));
+  const settings = Object.fromEntries(
+    ["hops", "nodes", "budget"].map((name) => [name, setting(name, defaults[name])]),
+  );
   if (root === null) return fill(byId("preview"), empty("This bundle has no concepts yet."));
   const packed = pack(root, settings);
   fill(
@@ -13,17 +15,28 @@ function drawPack(selected) {
       "div.pair",
       null,
       keptBox(packed),
-      el("div.stack", null, citationsBox(root, packed), excludedBox(packed), contrastBox(root, packed, settings.hops)),
+      el(
+        "div.stack",
+        null,
+        citationsBox(root, packed),
+        excludedBox(packed),
+        contrastBox(root, packed, settings.hops),
+      ),
     ),
   );
   const command = commandFor(["pack", argumentFor(root), packFlags(settings)]);
-  fill(byId("take"), takeAway(command, "Read the pack before you change anything, and keep to the decisions in it."));
+  fill(
+    byId("take"),
+    takeAway(command, "Read the pack before you change anything, and keep to the decisions in it."),
+  );
 }
 
 function packFlags({ hops, nodes, budget }) {
   const flag = (name, value, usual) => (value === usual ? [] : [name, value]);
   const isTiny = hops === defaults.tinyHops && nodes === defaults.tinyNodes;
-  const size = isTiny ? ["--tiny"] : [...flag("--hops", hops, defaults.hops), ...flag("--max-nodes", nodes, defaults.nodes)];
+  const size = isTiny
+    ? ["--tiny"]
+    : [...flag("--hops", hops, defaults.hops), ...flag("--max-nodes", nodes, defaults.nodes)];
   return [...size, ...flag("--max-tokens", budget, defaults.budget)];
 }
 
@@ -56,7 +69,9 @@ function budgetBox(root, { tokens, fitting }, budget) {
       "p.hint",
       null,
       "Four characters a token. ",
-      facts.about.live ? "Counted from the sizes of bodies and source as they were when this page was written." : estimate,
+      facts.about.live
+        ? "Counted from the sizes of bodies and source as they were when this page was written."
+        : estimate,
     ),
   );
 }
@@ -68,10 +83,16 @@ function keptBox({ kept }) {
     line.style.setProperty("--depth", Math.min(depth, 6));
     return line;
   }
-  const hint = "The root in full, then a card for what it points at: nearest first, then verified, then by tier.";
+  const hint =
+    "The root in full, then a card for what it points at: nearest first, then verified, then by tier.";
   const tree = asTree(kept);
   const rest = tree.length ? longList(tree, row, 40) : empty("Only the root is in this pack.");
-  return section("Kept", kept.length, hint, el("div", { id: "kept" }, card(kept[0].concept, { extra: "root" }), rest));
+  return section(
+    "Kept",
+    kept.length,
+    hint,
+    el("div", { id: "kept" }, card(kept[0].concept, { extra: "root" }), rest),
+  );
 }
 
 function citationsBox(root, { citations }) {
@@ -99,14 +120,24 @@ function contrastBox(root, { kept, cut, tokens }, hops) {
   const more = all.filter((concept) => !inPack.has(concept));
   const wide = tokens + countTokens(sum(more.map((concept) => packingOf(concept).asCard)));
   const compared = (label, concepts, size, tone) =>
-    el("div.compared", null, el("span", null, label), bar(size, wide, tone), `${plural(concepts, "concept")}, ${tone && "≈ "}${figure(size)} tokens`);
+    el(
+      "div.compared",
+      null,
+      el("span", null, label),
+      bar(size, wide, tone),
+      `${plural(concepts, "concept")}, ${tone && "≈ "}${figure(size)} tokens`,
+    );
   return section(
     "An undirected walk would add",
     extra.length,
     "For contrast: the same hops along edges in both directions, with no limit on nodes.",
     compared("This pack", kept.length, tokens, ""),
     compared("Undirected", kept.length + more.length, wide, "plain"),
-    el("div", { id: "undirected" }, longList(extra, (concept) => card(concept, { brief: true }), 5)),
+    el(
+      "div",
+      { id: "undirected" },
+      longList(extra, (concept) => card(concept, { brief: true }), 5),
+    ),
   );
 }
 

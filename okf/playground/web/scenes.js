@@ -23,7 +23,8 @@ function conceptBox(concept) {
 
 /** Knowledge before code before tests, and guesses and catalogs last. */
 function bestFirst(edges, farEnd) {
-  const rank = (edge) => (isCatalog(farEnd(edge)) ? 9 : GROUP_ORDER[kindOf(farEnd(edge)).group] + 4 * isGuess(edge));
+  const rank = (edge) =>
+    isCatalog(farEnd(edge)) ? 9 : GROUP_ORDER[kindOf(farEnd(edge)).group] + 4 * isGuess(edge);
   return [...edges].sort((one, other) => rank(one) - rank(other));
 }
 
@@ -32,10 +33,16 @@ function neighbourhood(root, { hops, most, hidden }) {
   const shown = new Set([root]);
   function passes(edge, far) {
     const values = { type: typeOf(far), rel: relOf(edge), basis: basisOf(edge) };
-    return Object.entries(values).filter(([name, value]) => offer(offered[name], value) && hidden[name].has(value)).length === 0;
+    return (
+      Object.entries(values).filter(([name, value]) => offer(offered[name], value) && hidden[name].has(value))
+        .length === 0
+    );
   }
   for (let hop = 0, level = [root]; hop < hops; hop++) {
-    const [outward, inward] = [[edgesFrom, targetOf], [edgesTo, sourceOf]].map(([edgesOf, farEnd]) => {
+    const [outward, inward] = [
+      [edgesFrom, targetOf],
+      [edgesTo, sourceOf],
+    ].map(([edgesOf, farEnd]) => {
       const edges = edgesOf(level).filter((edge) => !seen.has(farEnd(edge)) && passes(edge, farEnd(edge)));
       return bestFirst(edges, farEnd).map((edge, turn) => ({ edge, turn, concept: farEnd(edge) }));
     });
@@ -50,32 +57,41 @@ function neighbourhood(root, { hops, most, hidden }) {
   }
   const between = edgesFrom(shown).filter((edge) => shown.has(targetOf(edge)));
   const drawn = between.filter((edge) => walked.has(edge));
-  const arrows = [...groupBy(drawn, (edge) => `${sourceOf(edge)} ${targetOf(edge)}`).values()].map((edges) => ({
-    from: String(sourceOf(edges[0])),
-    to: String(targetOf(edges[0])),
-    label: edges.map((edge) => relOf(edge) + (isGuess(edge) ? "?" : "")).join(", "),
-    isGuess: edges.every(isGuess),
-    width: 1.2,
-  }));
+  const arrows = [...groupBy(drawn, (edge) => `${sourceOf(edge)} ${targetOf(edge)}`).values()].map(
+    (edges) => ({
+      from: String(sourceOf(edges[0])),
+      to: String(targetOf(edges[0])),
+      label: edges.map((edge) => relOf(edge) + (isGuess(edge) ? "?" : "")).join(", "),
+      isGuess: edges.every(isGuess),
+      width: 1.2,
+    }),
+  );
   const caption = [
     `${shown.size < seen.size ? `${shown.size - 1} of ` : ""}${plural(seen.size - 1, "concept")} within ${plural(hops, "hop")}.`,
-    between.length > drawn.length && `Not drawn: ${plural(between.length - drawn.length, "more edge")} among these.`,
+    between.length > drawn.length &&
+      `Not drawn: ${plural(between.length - drawn.length, "more edge")} among these.`,
   ];
   const boxes = [...shown].map((concept) => ({ ...conceptBox(concept), isRoot: concept === root }));
   return { boxes, arrows, caption, offered };
 }
 
 /** Where a concept stands in an overview: a symbol stands in its source file. */
-const placeOf = (concept) => (isCode(concept) ? `${folderOf(concept).split("/")[0]}/${pathOf(concept)}` : idOf(concept));
+const placeOf = (concept) =>
+  isCode(concept) ? `${folderOf(concept).split("/")[0]}/${pathOf(concept)}` : idOf(concept);
 
 let leaves = null; // each place with its concepts
 
 /** The folders and concepts directly in `place`, each as { place, leaves, size }. */
 function partsOf(place, within) {
   const start = place ? place.length + 1 : 0;
-  const partName = ([leaf]) => (leaf.includes("/", start) ? leaf.slice(0, leaf.indexOf("/", start) + 1) : leaf);
+  const partName = ([leaf]) =>
+    leaf.includes("/", start) ? leaf.slice(0, leaf.indexOf("/", start) + 1) : leaf;
   const size = (inner) => sum(inner.map(([, concepts]) => concepts.length));
-  return [...groupBy(within, partName)].map(([name, inner]) => ({ place: name, leaves: inner, size: size(inner) }));
+  return [...groupBy(within, partName)].map(([name, inner]) => ({
+    place: name,
+    leaves: inner,
+    size: size(inner),
+  }));
 }
 
 function overviewParts(place, most) {
@@ -84,7 +100,10 @@ function overviewParts(place, most) {
     const units = groupBy(listed, (concept) => conceptRows[concept][5] ?? -1 - concept);
     leaves = [...units.values()].map((concepts) => [placeOf(concepts[0]), concepts]);
   }
-  const todo = partsOf(place, leaves.filter(([leaf]) => !place || leaf.startsWith(`${place}/`)));
+  const todo = partsOf(
+    place,
+    leaves.filter(([leaf]) => !place || leaf.startsWith(`${place}/`)),
+  );
   const [parts, total] = [[], sum(todo.map((part) => part.size))];
   while (todo.length && todo.length <= most + SPILL) {
     const part = todo.sort((one, other) => one.size - other.size).pop();
@@ -105,7 +124,13 @@ function partBox({ place, size }, concepts, within) {
   }
   const shape = best([...groupBy(concepts, shapeOf)], ([, ofShape]) => ofShape.length)[0];
   const short = !within && isCode(concepts[0]) ? title.replace(/^[^/]+\/(?=.)/, "") : title;
-  return { key: place, title: short, subtitle: plural(concepts.length, "concept"), shape, href: hrefFor({ in: place.slice(0, -1) }) };
+  return {
+    key: place,
+    title: short,
+    subtitle: plural(concepts.length, "concept"),
+    shape,
+    href: hrefFor({ in: place.slice(0, -1) }),
+  };
 }
 
 function overview(place, { most, hidden }) {
@@ -113,7 +138,9 @@ function overview(place, { most, hidden }) {
   const partOf = new Int32Array(allConcepts.length).fill(-1);
   for (const part of overviewParts(place, most)) {
     const all = part.leaves.flatMap(([, concepts]) => concepts);
-    const concepts = all.filter((concept) => offer(offered.type, typeOf(concept)) && !hidden.type.has(typeOf(concept)));
+    const concepts = all.filter(
+      (concept) => offer(offered.type, typeOf(concept)) && !hidden.type.has(typeOf(concept)),
+    );
     if (parts.length < most) concepts.forEach((concept) => (partOf[concept] = parts.length));
     if (concepts.length) parts.push(partBox(part, concepts, place));
   }
@@ -128,7 +155,9 @@ function overview(place, { most, hidden }) {
   }));
   const caption = [
     boxes.length < parts.length && `The ${boxes.length} largest of ${figure(parts.length)} parts.`,
-    strongest.length < ties.length ? `The ${strongest.length} strongest of ${plural(ties.length, "connection")}.` : `${plural(ties.length, "connection")}.`,
+    strongest.length < ties.length
+      ? `The ${strongest.length} strongest of ${plural(ties.length, "connection")}.`
+      : `${plural(ties.length, "connection")}.`,
     ties.length && "A thicker arrow stands for more edges.",
   ];
   return { boxes, arrows, caption, offered, parts };
@@ -146,14 +175,21 @@ function tiesBetween(partOf, size, hidden, offered) {
     byKind[graph.edgeKinds[edge]]++;
     if (passes[graph.edgeKinds[edge]]) counts[from * size + to]++;
   }
-  edgeKinds.forEach(({ rel, basis }, at) => byKind[at] && offer(offered.rel, rel, byKind[at]) && offer(offered.basis, basis, byKind[at]));
+  edgeKinds.forEach(
+    ({ rel, basis }, at) =>
+      byKind[at] && offer(offered.rel, rel, byKind[at]) && offer(offered.basis, basis, byKind[at]),
+  );
   const ties = Array.from(counts, (count, at) => ({ from: Math.floor(at / size), to: at % size, count }));
   return ties.filter((tie) => tie.count).sort((one, other) => other.count - one.count);
 }
 
 /** Each part's strongest tie, then the strongest of the rest. Of two opposed ties, only the stronger. */
 function strongestTies(ties, size) {
-  const oneWay = [...groupBy(ties, ({ from, to }) => Math.min(from, to) * size + Math.max(from, to)).values()].map(([tie]) => tie);
-  const own = Array.from({ length: size }, (_, part) => oneWay.find(({ from, to }) => from === part || to === part));
+  const oneWay = [
+    ...groupBy(ties, ({ from, to }) => Math.min(from, to) * size + Math.max(from, to)).values(),
+  ].map(([tie]) => tie);
+  const own = Array.from({ length: size }, (_, part) =>
+    oneWay.find(({ from, to }) => from === part || to === part),
+  );
   return [...new Set([...own.filter(Boolean), ...oneWay])].slice(0, Math.ceil(1.25 * size));
 }

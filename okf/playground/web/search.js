@@ -7,11 +7,16 @@ function search(text) {
   const wanted = text.normalize().trim().toLowerCase();
   const terms = wanted.split(/\s+/);
   searchable ??= allConcepts.map((concept) =>
-    [titleOf, refOf, typeOf, descriptionOf].map((part) => part(concept)).join("\n").normalize().toLowerCase(),
+    [titleOf, refOf, typeOf, descriptionOf]
+      .map((part) => part(concept))
+      .join("\n")
+      .normalize()
+      .toLowerCase(),
   );
   function score(concept) {
     const title = titleOf(concept).toLowerCase();
-    const isExact = title === wanted || title.endsWith(`.${wanted}`) || refOf(concept).toLowerCase() === wanted;
+    const isExact =
+      title === wanted || title.endsWith(`.${wanted}`) || refOf(concept).toLowerCase() === wanted;
     const inTitle = terms.filter((term) => title.includes(term)).length / terms.length;
     return 8 * isExact + 4 * inTitle - 2 * (kindOf(concept).group === "test") - title.length / 100;
   }
@@ -42,15 +47,25 @@ function bindSearch(input, list) {
   }
   function option(concept, at) {
     const name = nameElement(concept, "span.name");
-    return el("li", { role: "option", id: `match-${at}`, click: () => choose(concept) }, card(concept, { name }));
+    return el(
+      "li",
+      { role: "option", id: `match-${at}`, click: () => choose(concept) },
+      card(concept, { name }),
+    );
   }
 
   input.addEventListener("input", () => {
     const found = input.value.trim() ? search(input.value) : [];
     shown = found.slice(0, MAX_MATCHES);
     const rest = found.length - shown.length;
-    const remark = rest ? `${figure(rest)} more. Add a word to narrow them.` : !found.length && "Nothing matches.";
-    fill(list, shown.map(option), remark && el("li.empty", { role: "option", "aria-disabled": "true" }, remark));
+    const remark = rest
+      ? `${figure(rest)} more. Add a word to narrow them.`
+      : !found.length && "Nothing matches.";
+    fill(
+      list,
+      shown.map(option),
+      remark && el("li.empty", { role: "option", "aria-disabled": "true" }, remark),
+    );
     open(Boolean(input.value.trim()));
     if (shown.length) activate(0);
   });

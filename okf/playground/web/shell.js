@@ -11,7 +11,9 @@ function start(draw) {
     const selected = address.ref ? findConcept(address.ref) : null;
     byId("unknown").hidden = !address.ref || selected !== null;
     byId("unknown").textContent = `No one concept here is called “${address.ref}”. Try the search box.`;
-    document.title = [selected !== null && titleOf(selected), pageTitle, facts.about.name].filter(Boolean).join(" · ");
+    document.title = [selected !== null && titleOf(selected), pageTitle, facts.about.name]
+      .filter(Boolean)
+      .join(" · ");
     for (const link of byId("pages").children) link.href = hrefFor({}, link.pathname.split("/").pop());
     showTheme();
     keepingFocus(() => draw(selected));
@@ -20,7 +22,10 @@ function start(draw) {
     document.documentElement.dataset.ready = "";
   }
   fill(byId("bundle"), bundleNames.length > 1 ? bundleMenu() : facts.about.name);
-  fill(byId("notices"), facts.about.notices.map((notice) => el("span", null, `${notice} `)));
+  fill(
+    byId("notices"),
+    facts.about.notices.map((notice) => el("span", null, `${notice} `)),
+  );
   byId("theme").addEventListener("click", () => adjust({ theme: otherTheme() }));
   bindSearch(byId("search"), byId("matches"));
   document.querySelectorAll("form").forEach(bindControls);
@@ -33,18 +38,24 @@ function keepingFocus(draw) {
   const focused = document.activeElement;
   draw();
   if (focused.isConnected) return;
-  const twin = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === focused.dataset.key);
+  const twin = [...document.querySelectorAll("[data-key]")].find(
+    (each) => each.dataset.key === focused.dataset.key,
+  );
   (twin ?? document.querySelector("main")).focus({ preventScroll: true });
 }
 
 function bundleMenu() {
-  const options = bundleNames.map((name, at) => el("option", { value: at, selected: at === bundleNumber }, name));
+  const options = bundleNames.map((name, at) =>
+    el("option", { value: at, selected: at === bundleNumber }, name),
+  );
   const change = ({ target }) => (location.hash = hrefFor({ bundle: target.value, ref: null }, " ").trim());
   return el("select", { "aria-label": "Bundle", change }, options);
 }
 
 function otherTheme() {
-  const isDark = address.theme ? address.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = address.theme
+    ? address.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   return isDark ? "light" : "dark";
 }
 

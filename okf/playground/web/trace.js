@@ -2,12 +2,21 @@
 
 const COLUMNS = { affects: "Expected to change", implements: "Implemented by", verified_by: "Verified by" };
 // Worst first: a requirement has the status of its worst link.
-const STATUSES = { STALE: ["! stale", "bad"], PROPOSED: ["○ proposed", "warn"], VALIDATED: ["✓ validated", "good"] };
+const STATUSES = {
+  STALE: ["! stale", "bad"],
+  PROPOSED: ["○ proposed", "warn"],
+  VALIDATED: ["✓ validated", "good"],
+};
 
 const features = groupBy(facts.traces, (requirement) => requirement.feature);
-const statusOf = ({ links }) => Object.keys(STATUSES).find((status) => links.some((link) => link.status === status));
-const statusTag = (status) => (Object.hasOwn(STATUSES, status) ? tag(...STATUSES[status]) : tag(status ?? "not linked"));
-const lacks = (rel) => ({ links }) => !links.some((link) => link.rel === rel && link.remark !== "not found");
+const statusOf = ({ links }) =>
+  Object.keys(STATUSES).find((status) => links.some((link) => link.status === status));
+const statusTag = (status) =>
+  Object.hasOwn(STATUSES, status) ? tag(...STATUSES[status]) : tag(status ?? "not linked");
+const lacks =
+  (rel) =>
+  ({ links }) =>
+    !links.some((link) => link.rel === rel && link.remark !== "not found");
 const FILTERS = {
   all: () => true,
   validated: (requirement) => statusOf(requirement) === "VALIDATED",
@@ -18,7 +27,8 @@ const FILTERS = {
 };
 
 function drawTrace(selected) {
-  if (!features.size) return fill(byId("preview"), empty("This bundle has no traces. Start one with okf trace init."));
+  if (!features.size)
+    return fill(byId("preview"), empty("This bundle has no traces. Start one with okf trace init."));
   const isSelected = ({ concept, links }) =>
     selected !== null && (concept === selected || links.some((link) => link.concept === selected));
   const feature = menu("feature", [...features.keys()], facts.traces.find(isSelected)?.feature);
@@ -36,34 +46,52 @@ function drawTrace(selected) {
     el(
       "section.box",
       { id: "requirements" },
-      shown.length ? table(["Requirement", ...Object.values(COLUMNS)], rows) : empty(`No requirement is ${status}.`),
+      shown.length
+        ? table(["Requirement", ...Object.values(COLUMNS)], rows)
+        : empty(`No requirement is ${status}.`),
     ),
   );
   const command = commandFor(["trace", "summary", feature], { confined: false });
-  fill(byId("take"), takeAway(command, "Implement and test what is missing, and link each with okf trace link."));
+  fill(
+    byId("take"),
+    takeAway(command, "Implement and test what is missing, and link each with okf trace link."),
+  );
 }
 
 /** Fill a menu, and give its value: as the address says, else `usual`, else the first. */
 function menu(name, values, usual = values[0]) {
   const select = document.querySelector(`[name=${name}]`);
-  if (!select.length) fill(select, values.map((value) => el("option", { value }, value)));
+  if (!select.length)
+    fill(
+      select,
+      values.map((value) => el("option", { value }, value)),
+    );
   return (select.value = values.includes(address[name]) ? address[name] : usual);
 }
 
 function requirementRow(requirement, isCurrent) {
   const { id, concept, links } = requirement;
-  const name = [el("div.line", null, el("code", null, id), statusTag(statusOf(requirement))), conceptLink(concept, "graph.html")];
+  const name = [
+    el("div.line", null, el("code", null, id), statusTag(statusOf(requirement))),
+    conceptLink(concept, "graph.html"),
+  ];
   const column = (rel) => {
     const linked = links.filter((link) => link.rel === rel);
     const none = rel === "affects" ? "–" : tag("✕ none", "bad");
     return el("td", { "data-heading": COLUMNS[rel] }, linked.length ? linked.map(linkLine) : none);
   };
-  return el("tr", { "aria-current": isCurrent && "true", "data-id": id }, cells(name), Object.keys(COLUMNS).map(column));
+  return el(
+    "tr",
+    { "aria-current": isCurrent && "true", "data-id": id },
+    cells(name),
+    Object.keys(COLUMNS).map(column),
+  );
 }
 
 function linkLine({ code, concept, status, remark }) {
   const [path, symbol] = code.split("::");
-  const name = concept === null ? el("span.name.mono", null, symbol ?? path) : conceptLink(concept, "graph.html");
+  const name =
+    concept === null ? el("span.name.mono", null, symbol ?? path) : conceptLink(concept, "graph.html");
   return el(
     "div.link",
     null,
