@@ -4,13 +4,18 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from okf.bundle.layout import Layout, find_layout
 from okf.cli.terminal import plural, warn
 from okf.errors import InputError
+from okf.query.federation.workspace import member_at, own_workspace, read_workspace
 from okf.query.view import BundleView, ReadOptions, View, open_view
+
+# The commands whose answers can span repositories.
+_SPANNING = frozenset(("search", "show", "links", "pack", "impact", "context"))
 
 
 class Reply(NamedTuple):
@@ -54,6 +59,12 @@ def add_read_flags(parser: ArgumentParser, *, fts: bool = False) -> None:
         "--only", action="append", default=[], metavar="GLOB", help="confine the answer to paths"
     )
     parser.add_argument("--session", metavar="ID", help="lay this session's changes over the shared truth")
+    parser.set_defaults(workspace="", store=None)
+    if parser.prog.removeprefix("okf ") in _SPANNING:
+        parser.add_argument(
+            "--workspace", default=None, metavar="FILE", help="span the repositories that this file names"
+        )
+        parser.add_argument("--store", metavar="URL", help="read a graph store instead of the files")
 
 
 def read_options(args: Namespace) -> ReadOptions:
@@ -77,6 +88,8 @@ def checkout_of(args: Namespace) -> Layout:
 
 
 def opened(args: Namespace) -> AbstractContextManager[BundleView]:
+    if args.workspace or args.store:
+        raise InputError("usage", "this reads one checkout, so it takes neither --workspace nor --store")
     if not args.session:
         return open_view(layout_of(args), read_options(args))
     from okf.write.sessions.overlay import open_session_view
@@ -94,15 +107,66 @@ def reading_bundle(args: Namespace, *, live: bool = False) -> Iterator[BundleVie
         yield view
         if view.freshness == "stale" and not live:
             warn("the code layer is stale, so this answer may miss recent edits. Run `okf sync`")
-        if unreadable := view.unreadable():
-            warn(f"{plural(len(unreadable), 'file')} cannot be read ({min(unreadable)}). Run `okf validate`")
+        _warn_of_unreadable(view)
+
+
+def _warn_of_unreadable(view: View) -> None:
+    if unreadable := view.unreadable():
+        warn(f"{plural(len(unreadable), 'file')} cannot be read ({min(unreadable)}). Run `okf validate`")
 
 
 @contextmanager
 def reading(args: Namespace) -> Iterator[View]:
     """Whatever graph the flags name, for a command that needs no more than a `View`."""
-    with reading_bundle(args) as view:
+    spanning = _spanning(args)
+    with spanning or reading_bundle(args) as view:
         yield view
+        if spanning:
+            for note in view.provenance.notes():
+                warn(note)
+            _warn_of_unreadable(view)
+
+
+def _spanning(args: Namespace) -> AbstractContextManager[View] | None:
+    """The store or the workspace that is to be read instead of the one bundle."""
+    if sum(map(bool, (args.workspace, args.store, args.session))) > 1:
+        raise InputError("usage", "give only one of --workspace, --store and --session")
+    if args.store:
+        return _store(args)
+    if args.workspace:
+        return _workspace(args, Path(args.workspace).expanduser())
+    wants_one_bundle = args.workspace == "" or args.session or args.bundle or args.engine == "fts"
+    file = None if wants_one_bundle else own_workspace()
+    return _workspace(args, file) if file else None
+
+
+def _workspace(args: Namespace, file: Path) -> AbstractContextManager[View] | None:
+    """The user's own workspace is not for a bundle that is no member of it."""
+    from okf.query.federation.view import open_federation
+
+    members, here = read_workspace(file), _layout_if_any(args)
+    home = member_at(members, here) if here else ""
+    if here and not home and not args.workspace:
+        return None
+    return open_federation(members, read_options(args), home=home)
+
+
+def _store(args: Namespace) -> AbstractContextManager[View]:
+    try:
+        open_store_view = import_module("okf.stores.view").open_store_view
+    except ModuleNotFoundError:
+        raise InputError("usage", "this okf has no graph stores") from None
+    view: AbstractContextManager[View] = open_store_view(args.store, _layout_if_any(args), read_options(args))
+    return view
+
+
+def _layout_if_any(args: Namespace) -> Layout | None:
+    try:
+        return find_layout(args.bundle)
+    except InputError as error:
+        if args.bundle or error.code != "no-bundle":
+            raise
+        return None
 
 
 def read_text(name: str) -> str:

@@ -221,7 +221,8 @@ def _excluded(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
 
 def _closing(root: Node, provenance: Provenance) -> str:
     commit = f"As of commit {provenance.commit[:10]} and the working tree. " if provenance.commit else ""
-    return f"---\n{commit}What depends on this: {_command('impact', root)}.{_FRESHNESS[provenance.freshness]}"
+    notes = "".join(f" {prose(note)}" for note in provenance.notes()) or _FRESHNESS[provenance.freshness]
+    return f"---\n{commit}What depends on this: {_command('impact', root)}.{notes}"
 
 
 def _command(name: str, node: Node) -> str:

@@ -27,6 +27,18 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     freshness: Freshness
     members: list[MemberState] | None = None
 
+    def notes(self) -> list[str]:
+        """What a reader must know of the members that are not fresh."""
+        members = self.members or ()
+        notes = [
+            f"The member {one.name} is missing: {one.problem}." for one in members if one.state == "missing"
+        ]
+        if stale := ", ".join(one.name for one in members if one.state == "stale"):
+            notes.append(f"Stale, so edges may be missing: {stale}. Run `okf sync` there.")
+        if unknown := ", ".join(one.name for one in members if one.state == "unknown"):
+            notes.append(f"Not known to be current: {unknown}. Run `okf status` there.")
+        return notes
+
 
 class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A concept in brief. `line` is null where the source no longer has the symbol."""

@@ -43,13 +43,18 @@ class Published(Struct, frozen=True, array_like=True, gc=False):
 
 def wanted(view: BundleView) -> list[Wanted]:
     """Ids have no prefix. The source is read as it is now, so a stale layer may lack some of them."""
-    links = _remembered(view, "links", view.listing.digest, list[Wanted], lambda: list(_links(view)))
+    return wanted_by_links(view) + wanted_by_code(view)
+
+
+def wanted_by_links(view: BundleView) -> list[Wanted]:
+    return _remembered(view, "links", view.listing.digest, list[Wanted], lambda: list(_links(view)))
+
+
+def wanted_by_code(view: BundleView) -> list[Wanted]:
     if not view.layout.has_code:
-        return links
+        return []
     digest = view.source.survey.tree().digest
-    return links + _remembered(
-        view, "wanted", digest, list[Wanted], lambda: view.source.with_analysis(_imports)
-    )
+    return _remembered(view, "wanted", digest, list[Wanted], lambda: view.source.with_analysis(_imports))
 
 
 def published(view: BundleView) -> list[Published]:

@@ -1,0 +1,103 @@
+"""A view of the members of a workspace, each read through its own index."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from okf.code.source import Freshness
+from okf.code.survey import survey
+from okf.errors import InputError, OkfError, RefusedError
+from okf.format.model import Node
+from okf.format.names import ConceptId, qualified
+from okf.ontology.ontology import ConceptType, Ontology
+from okf.query.federation.crossings import Crossings
+from okf.query.federation.graph import FederatedGraph
+from okf.query.federation.workspace import member_layout
+from okf.query.results import MemberState, Provenance
+from okf.query.view import BundleView, ReadOptions, View
+from okf.read.index import INDEX_VERSION
+
+
+class FederatedView(View):
+    """`missing` says why each member that could not be opened was not."""
+
+    def __init__(self, views: Mapping[str, BundleView], missing: Mapping[str, str], home: str) -> None:
+        self.views = views
+        self.members = sorted({*views, *missing})
+        self.home = home
+        self._missing = missing
+        graph = FederatedGraph({name: view.graph for name, view in views.items()}, Crossings(views))
+        families = {name: one for view in views.values() for name, one in view.ontology.families.items()}
+        super().__init__(graph, Ontology(families.values()), self._current_provenance)
+
+    def within(self, member: str) -> View:
+        return self.views.get(member, self)
+
+    def unreadable(self) -> Mapping[str, str]:
+        return {
+            qualified(member, path): cause
+            for member, view in self.views.items()
+            for path, cause in view.unreadable().items()
+        }
+
+    def type_of(self, node: Node) -> ConceptType | None:
+        return self.views[node.member].type_of(node) if node.member else super().type_of(node)
+
+    def stale(self, nodes: Collection[Node]) -> set[ConceptId]:
+        return {
+            qualified(member, concept)
+            for member, view, own in self.apart(nodes)
+            for concept in view.stale(own)
+        }
+
+    def lines(self, nodes: Collection[Node]) -> dict[ConceptId, int]:
+        return {
+            qualified(member, concept): line
+            for member, view, own in self.apart(nodes)
+            for concept, line in view.lines(own).items()
+        }
+
+    def apart(self, nodes: Collection[Node]) -> Sequence[tuple[str, View, list[Node]]]:
+        own: dict[str, list[Node]] = {}
+        for node in nodes:
+            own.setdefault(node.member, []).append(node.in_member(""))
+        return [(member, self.views[member], own[member]) for member in sorted(own)]
+
+    def _current_provenance(self) -> Provenance:
+        each = {name: view.provenance for name, view in self.views.items()}
+        members = [
+            MemberState(name, each[name].freshness, each[name].commit)
+            if name in each
+            else MemberState(name, "missing", None, self._missing[name])
+            for name in self.members
+        ]
+        states = {member.state for member in members}
+        freshness: Freshness = "stale" if "stale" in states else "fresh" if states == {"fresh"} else "unknown"
+        engine = "+".join(sorted({one.engine for one in each.values()}))
+        return Provenance(None, INDEX_VERSION, engine, freshness, members)
+
+
+@contextmanager
+def open_federation(
+    members: Mapping[str, Path], options: ReadOptions | None = None, *, home: str = ""
+) -> Iterator[FederatedView]:
+    """The members as they are at this moment. One that cannot be opened is named, and fails no read."""
+    options = options or ReadOptions()
+    if options.engine == "fts":
+        raise InputError("usage", "--engine fts ranks within one bundle, so it cannot search a workspace")
+    with ExitStack() as stack:
+        views, missing = {}, {}
+        for name, folder in members.items():
+            try:
+                seen = survey(member_layout(folder))
+                seen.tree()
+                views[name] = stack.enter_context(closing(BundleView(seen, options)))
+            except (OkfError, OSError) as error:
+                missing[name] = str(error)
+        if not views:
+            causes = [f"{name}: {cause}" for name, cause in missing.items()]
+            raise InputError("missing-member", "no member of the workspace can be read:", causes)
+        view = FederatedView(views, missing, home)
+        if options.require_fresh and (notes := view.provenance.notes()):
+            raise RefusedError("not-fresh", " ".join(notes))
+        yield view
