@@ -116,10 +116,10 @@ def _warn_of_unreadable(view: View) -> None:
 
 
 @contextmanager
-def reading(args: Namespace) -> Iterator[View]:
+def reading(args: Namespace, *, live: bool = False) -> Iterator[View]:
     """Whatever graph the flags name, for a command that needs no more than a `View`."""
     spanning = _spanning(args)
-    with spanning or reading_bundle(args) as view:
+    with spanning or reading_bundle(args, live=live) as view:
         yield view
         if spanning:
             for note in view.provenance.notes():

@@ -59,6 +59,10 @@ class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """A card with the further fields of a subclass."""
         return cls(**{name: getattr(card, name) for name in Card.__struct_fields__}, **more)
 
+    def in_member(self, member: str) -> Self:
+        """A card of one bundle, as a federation has it."""
+        return structs.replace(self, id=qualified(member, self.id), member=member)
+
     @property
     def ref(self) -> str:
         """What to type to name this concept."""

@@ -1,6 +1,6 @@
 """What a query reads: a graph, its ontology and, where there is a checkout, the live source."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Literal
@@ -53,10 +53,6 @@ class View:
     def within(self, member: str) -> "View":
         """The view that has a member's layout and source, if any does. Its ids may have no prefix."""
         return self
-
-    def apart(self, nodes: Collection[Node]) -> Sequence[tuple[str, "View", list[Node]]]:
-        """The nodes by checkout: each one's prefix, its view, and its nodes as that view has them."""
-        return [("", self, list(nodes))]
 
     def code_dir(self, member: str) -> str | None:
         """The folder of a member's code layer, where that is known."""

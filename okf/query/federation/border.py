@@ -1,6 +1,7 @@
 """What a bundle wants from other repositories, and what it publishes to them.
 
-Each is a function of one repository alone. An edge crosses wherever a wanted name is published.
+Each is a function of one repository alone. An edge crosses wherever another repository publishes a wanted
+name, and is `inferred` where several do.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from okf.code.analysis import Analysis
 from okf.code.publishing import offers_of, published_packages
 from okf.format.names import FEDERATED, ConceptId, Name
 from okf.query.view import BundleView
+from okf.read.files import FileGraph
 
 T = TypeVar("T")
 
@@ -86,10 +88,11 @@ def _imports(analysis: Analysis) -> list[Wanted]:
 
 
 def _links(view: BundleView) -> Iterator[Wanted]:
-    for record in view.files.all_records():
+    files = FileGraph(view.layout, view.ladder)  # as on disk, whatever is laid over the view
+    for record in files.all_records():
         for link in record.links:
             if link.targets and link.targets[0].startswith(FEDERATED):
-                sources = view.files.meant_by(link.sources) if link.sources else [record.node]
+                sources = files.meant_by(link.sources) if link.sources else [record.node]
                 if len(sources) == 1 and sources[0].type != "Edge":
                     yield Wanted(sources[0].id, link.rel, link.targets, link.basis, link.facts or {})
 

@@ -21,12 +21,19 @@ from okf.read.index import INDEX_VERSION
 class FederatedView(View):
     """`missing` says why each member that could not be opened was not."""
 
-    def __init__(self, views: Mapping[str, BundleView], missing: Mapping[str, str], home: str) -> None:
+    def __init__(
+        self,
+        views: Mapping[str, BundleView],
+        missing: Mapping[str, str],
+        home: str,
+        gone: Sequence[Node] = (),
+    ) -> None:
         self.views = views
         self.members = sorted({*views, *missing})
         self.home = home
         self._missing = missing
-        graph = FederatedGraph({name: view.graph for name, view in views.items()}, Crossings(views))
+        self.crossings = Crossings(views, gone)
+        graph = FederatedGraph({name: view.graph for name, view in views.items()}, self.crossings)
         families = {name: one for view in views.values() for name, one in view.ontology.families.items()}
         super().__init__(graph, Ontology(families.values()), self._current_provenance)
 
@@ -46,22 +53,28 @@ class FederatedView(View):
     def stale(self, nodes: Collection[Node]) -> set[ConceptId]:
         return {
             qualified(member, concept)
-            for member, view, own in self.apart(nodes)
-            for concept in view.stale(own)
+            for member, own in self.apart(nodes).items()
+            for concept in self.views[member].stale(own)
         }
 
     def lines(self, nodes: Collection[Node]) -> dict[ConceptId, int]:
         return {
             qualified(member, concept): line
-            for member, view, own in self.apart(nodes)
-            for concept, line in view.lines(own).items()
+            for member, own in self.apart(nodes).items()
+            for concept, line in self.views[member].lines(own).items()
         }
 
-    def apart(self, nodes: Collection[Node]) -> Sequence[tuple[str, View, list[Node]]]:
+    def apart(self, nodes: Collection[Node]) -> dict[str, list[Node]]:
+        """Each member's nodes, as its own view has them."""
         own: dict[str, list[Node]] = {}
         for node in nodes:
             own.setdefault(node.member, []).append(node.in_member(""))
-        return [(member, self.views[member], own[member]) for member in sorted(own)]
+        return own
+
+    def with_change(self, home: BundleView, gone: Sequence[Node]) -> "FederatedView":
+        """With this view of the home member, which still has the code that a change has removed."""
+        removed = [node.in_member(self.home) for node in gone]
+        return FederatedView({**self.views, self.home: home}, self._missing, self.home, removed)
 
     def _current_provenance(self) -> Provenance:
         each = {name: view.provenance for name, view in self.views.items()}
