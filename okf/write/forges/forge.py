@@ -31,6 +31,9 @@ class Check(NamedTuple):
 class Forge(Protocol):
     def pull(self, number: int) -> Pull: ...
 
+    def record(self, number: int) -> dict[str, object]:
+        """All that the forge says of a pull request, in its own words."""
+
     def open_pulls(self) -> list[Pull]:
         """Those from branches of the repository itself. A stranger's fork must not hold up a merge."""
 

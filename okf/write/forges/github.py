@@ -73,6 +73,9 @@ class _Shared:
     def pull(self, number: int) -> Pull:
         return self._api.ask(_Pull, f"/pulls/{number}").plain()
 
+    def record(self, number: int) -> dict[str, object]:
+        return self._api.ask(dict[str, object], f"/pulls/{number}")
+
     def open_pulls(self) -> list[Pull]:
         pulls = chain(*takewhile(bool, self._api.pages(list[_Pull], "/pulls?state=open")))
         return [pull.plain() for pull in pulls if not pull.is_from_fork]

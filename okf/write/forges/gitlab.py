@@ -46,6 +46,9 @@ class GitLab:
     def pull(self, number: int) -> Pull:
         return self._api.ask(_Request, f"/merge_requests/{number}").plain()
 
+    def record(self, number: int) -> dict[str, object]:
+        return self._api.ask(dict[str, object], f"/merge_requests/{number}")
+
     def open_pulls(self) -> list[Pull]:
         found = chain(*takewhile(bool, self._api.pages(list[_Request], "/merge_requests?state=opened")))
         return [each.plain() for each in found if each.source_project_id == each.target_project_id]
