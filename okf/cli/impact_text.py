@@ -32,7 +32,8 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
             if total > len(hits):
                 yield f"  and {total - len(hits):,} more: --limit {total} shows all"
     if result.changed and not result.total:
-        yield "\nThe graph has nothing that depends on it. Uses from outside the repository do not show here."
+        scope = "these repositories" if result.provenance.members else "the repository"
+        yield f"\nThe graph has nothing that depends on it. Uses from outside {scope} do not show here."
     if result.beyond_depth:
         yield f"\nMore lies beyond depth {result.depth}: --depth {result.depth + 2} goes on."
     yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full)
@@ -40,6 +41,7 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
     if result.owners:
         yield heading("Owners", len(result.owners))
         yield from cut([f"  {inert(one.owner)}  {_some(one.paths)}" for one in result.owners], in_full)
+    yield from ("\n" + inert(note) for note in result.provenance.notes())
 
 
 def heading(title: str, count: int) -> str:

@@ -38,6 +38,7 @@ def search_text(result: SearchResult) -> Iterator[str]:
         yield f"The best {len(result.results)} of {result.total:,} matches. --limit shows more."
     elif not result.total:
         yield "No concept holds all of those terms. Source bodies are not searched."
+    yield from map(inert, result.provenance.notes())
 
 
 def _show_flags(parser: ArgumentParser) -> None:
@@ -88,6 +89,7 @@ def links_text(result: Links) -> Iterator[str]:
             yield f"  {inert(describe_rel(edge)):<12} {card_text(cards[other])}"
     if not result.edges:
         yield "No such edges."
+    yield from map(inert, result.provenance.notes())
 
 
 COMMANDS = {

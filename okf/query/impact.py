@@ -68,7 +68,7 @@ def impact_of_diff(
     reach = touched.reach(guesses=basis == "all")
     found = impact_of(touched.view, touched.roots, reach, depth=depth, limit=limit)
     hit = [reached.node for reached in reach.hits]
-    owners = _owners(touched.view, [*touched.roots, *hit], touched.diff.other_files)
+    owners = owners_of(touched.view, [*touched.roots, *hit], touched.diff.other_files)
     return structs.replace(found, owners=owners, diff=touched.diff)
 
 
@@ -98,12 +98,12 @@ def impact_of(view: View, roots: Sequence[Node], reach: Reach, *, depth: int, li
         blind_spots=spots[:limit],
         blind_spots_total=len(spots),
         co_changes=recorded_co_changes(view, reach.changed),
-        owners=_owners(view, [*reach.changed, *(reached.node for reached in reach.hits)]),
+        owners=owners_of(view, [*reach.changed, *(reached.node for reached in reach.hits)]),
         provenance=view.provenance,
     )
 
 
-def _owners(view: View, nodes: Sequence[Node], more: Sequence[str] = ()) -> list[Owner]:
+def owners_of(view: View, nodes: Sequence[Node], more: Sequence[str] = ()) -> list[Owner]:
     if not view.layout:
         return []
     bundle = view.layout.prefix and view.layout.prefix + "/"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from okf.errors import RefusedError
-from okf.format.markdown import code_span, escape
+from okf.format.markdown import code_span, escape, prose
 from okf.query.briefing import card_line
 from okf.query.context.results import Context, Role, TestFile
 from okf.query.pack import count_tokens
@@ -93,4 +93,4 @@ def _test_line(tests: TestFile) -> str:
 
 def _closing(provenance: Provenance) -> str:
     commit = f"As of commit {provenance.commit[:10]} and the working tree. " if provenance.commit else ""
-    return f"---\n{commit}{_FRESHNESS[provenance.freshness]}"
+    return f"---\n{commit}{prose(' '.join(provenance.notes())) or _FRESHNESS[provenance.freshness]}"

@@ -1,0 +1,201 @@
+"""Reads that span the members of a workspace."""
+
+import shutil
+
+import pytest
+
+from tests.folders import FINES, LATE_FEE, LIBRARY, Folder, note, repository
+
+ALL = ("--workspace", "all.toml")
+FEE = f"library:{LATE_FEE}"
+DESK = "src/library/desk.py"
+BILLING = {
+    "CODEOWNERS": "*.py @money\n",
+    "bill.py": '''
+        from library.fines import late_fee
+
+
+        def invoice():
+            """Charge the overdue surcharge."""
+            return late_fee(1)
+
+
+        def monthly():
+            return invoice()
+
+
+        def settle(thing):
+            thing.close()
+    ''',
+    # The same path and name as the library's, and nothing to do with it.
+    DESK: "def take_back(): ...\ndef till(): take_back()\n",
+}
+
+
+@pytest.fixture(scope="module")
+def _built(tmp_path_factory):
+    top = Folder(tmp_path_factory.mktemp("workspace"))
+    repository(top.path / "library", {**LIBRARY, "pyproject.toml": "[project]\n", "CODEOWNERS": "* @books\n"})
+    cap = note("Cap fees", links=[("governs", f"federation:library:{LATE_FEE}")])
+    local = note("Till rule", links=[("governs", DESK)])
+    billing = repository(top.path / "billing", BILLING)
+    billing.write({"knowledge/cap.md": cap, "knowledge/till.md": local}).commit()
+    return top.write({"all.toml": '[members]\nlibrary = "library"\nbilling = "billing"\n'})
+
+
+@pytest.fixture
+def top(_built, tmp_path):
+    return Folder(shutil.copytree(_built.path, tmp_path / "top"))
+
+
+def member(top, name):
+    return Folder(top.path / name)
+
+
+def refs(cards):
+    return [f"{card['member']}:{card['code']}" if "code" in card else card["id"] for card in cards]
+
+
+def of_billing(cards):
+    return [ref for ref in refs(cards) if ref.startswith("billing:")]
+
+
+def test_impact_names_callers_knowledge_and_owners_in_other_members(top):
+    found = top.json("impact", FEE, *ALL)
+    assert set(of_billing(found["affected"])) == {
+        "billing:cap",
+        "billing:bill.py::invoice",
+        "billing:bill.py::monthly",
+    }
+    assert {"owner": "@money", "paths": ["billing:bill.py"]} in found["owners"]
+    assert "@books" in [one["owner"] for one in found["owners"]]
+    assert "billing:bill.py:4" in top.okf("impact", FEE, *ALL).out
+
+
+def test_a_members_own_hits_are_those_that_it_gives_alone(top):
+    alone = member(top, "library").json("impact", FINES)["affected"]
+    spanning = top.json("impact", f"library:{FINES}", *ALL)["affected"]
+    own = [(hit["id"], hit["depth"], hit["line"]) for hit in spanning if hit["member"] == "library"]
+    assert alone and own == [(f"library:{hit['id']}", hit["depth"], hit["line"]) for hit in alone]
+
+
+def test_the_same_path_in_two_members_is_two_things(top):
+    assert not of_billing(top.json("impact", f"library:{DESK}::take_back", *ALL)["affected"])
+    error = top.json("show", "take_back", *ALL, status=2)["error"]
+    assert error["candidates"] == [f"billing:{DESK}::take_back", f"library:{DESK}::take_back"]
+    assert (
+        member(top, "billing").json("show", "take_back", "--workspace", "../all.toml")["member"] == "billing"
+    )
+
+
+@pytest.mark.parametrize(
+    "ref",
+    [
+        "late_fee",
+        "library:late_fee",
+        f"library:{FINES}:8",
+        "federation:library:/code/src/library/fines-py/late_fee.md",
+    ],
+)
+def test_any_ref_may_take_the_prefix(top, ref):
+    assert top.json("show", ref, *ALL)["id"] == "library:code/src/library/fines-py/late_fee"
+
+
+def test_blind_spots_are_looked_for_in_members_that_use_the_changed_one(top):
+    spots = top.json("impact", "library:Loan.close", *ALL)["blind_spots"]
+    assert ("billing:bill.py", 14) in [(spot["path"], spot["line"]) for spot in spots]
+
+
+def test_search_links_and_pack_span_the_members(top):
+    assert {hit["member"] for hit in top.json("search", "take_back", *ALL)["results"]} == {
+        "billing",
+        "library",
+    }
+    assert of_billing(top.json("links", FEE, "--in", *ALL)["nodes"]) == [
+        "billing:cap",
+        "billing:bill.py::invoice",
+    ]
+    packed = top.json("pack", "billing:invoice", *ALL)
+    assert FEE in refs(packed["nodes"]) and "return late_fee(1)" in packed["markdown"]
+    assert refs(top.json("pack", FEE, *ALL)["referenced_by"]) == ["billing:cap"]
+
+
+def test_context_finds_the_member_and_what_ties_it_to_others(top):
+    found = top.json("context", "Loan.close counts the wrong days", *ALL)
+    assert found["files"][0]["path"] == "library:src/library/loans.py"
+    found = top.json("context", "the overdue surcharge", *ALL)
+    assert found["files"][0]["path"] == "billing:bill.py"
+    assert f"library:{FINES}" in [file["path"] for file in found["nearby"]]
+
+
+@pytest.mark.parametrize("command", ["impact", "pack", "search", "links", "context"])
+def test_missing_and_stale_members_are_named_in_the_answer(top, command):
+    top.write({"all.toml": top.read("all.toml") + 'away = "nowhere"\n', "billing/new.py": "def new(): ...\n"})
+    member(top, "billing").okf("status")
+    states = {
+        one["name"]: one["state"] for one in top.json(command, "late_fee", *ALL)["provenance"]["members"]
+    }
+    assert (states["away"], states["billing"]) == ("missing", "stale")
+    text = top.okf(command, "late_fee", *ALL).out
+    assert "away is missing" in text and "may be missing: billing" in text
+    assert "away" in top.okf(command, "late_fee", *ALL, "--require-fresh", status=3).err
+
+
+def test_a_checkout_without_a_bundle_is_missing_and_not_empty(top):
+    member(top, "raw").write({"a.py": "import library\n"}).commit()
+    top.write({"all.toml": top.read("all.toml") + 'raw = "raw"\n'})
+    assert "okf init" in top.json("show", "raw:a.py", *ALL, status=2)["error"]["message"]
+
+
+def test_edges_follow_edits_on_either_side(top):
+    assert "billing:bill.py::invoice" in refs(top.json("links", FEE, *ALL)["nodes"])
+    member(top, "billing").replace("bill.py", "library.fines", "library").okf("sync")
+    assert "billing:bill.py::invoice" not in refs(top.json("links", FEE, *ALL)["nodes"])
+    top.write({"library/src/library/__init__.py": "from .fines import late_fee\n"})
+    assert "billing:bill.py::invoice" in refs(top.json("links", FEE, *ALL)["nodes"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "basis"), [("max(days, 0)", "days", "resolved"), ("def late_fee", "def fee", "inferred")]
+)
+def test_the_impact_of_a_diff_crosses_even_from_a_name_that_is_gone(top, old, new, basis):
+    found = (
+        member(top, "library").replace(FINES, old, new).json("impact", "--diff", "--workspace", "../all.toml")
+    )
+    hits = dict(zip(refs(found["affected"]), found["affected"], strict=True))
+    assert hits["billing:bill.py::invoice"]["basis"] == basis and "billing:cap" in hits
+
+
+def test_a_package_that_two_members_publish_gives_guesses(top):
+    shutil.copytree(top.path / "library", top.path / "fork")
+    top.write({"all.toml": top.read("all.toml") + 'fork = "fork"\n'})
+    edges = top.json("links", "billing:invoice", "--out", *ALL)["edges"]
+    assert [(edge["to"].partition(":")[0], edge["basis"]) for edge in edges] == [
+        ("fork", "inferred"),
+        ("library", "inferred"),
+    ]
+
+
+def test_only_the_users_own_settings_choose_a_workspace(top):
+    library, own = member(top, "library"), {"XDG_CONFIG_HOME": str(top.path)}
+    library.write({"okf.toml": 'workspace = "../all.toml"\n' + library.read("okf.toml")})
+    assert "members" not in library.json("show", "late_fee")["provenance"]
+    top.write({"okf/config.toml": 'workspace = "../all.toml"\n'})
+    assert library.json("show", "invoice", env=own)["member"] == "billing"
+    assert "member" not in library.json("show", "late_fee", "--workspace", "", env=own)
+    assert "member" not in repository(top.path / "other", {"a.py": ""}).json("show", "a.py", env=own)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[members", "not valid TOML"),
+        ('library = "library"', "[members]"),
+        ("[members]\nlibrary = 1", "must be a path"),
+        ('[members]\n"a:b" = "library"', "cannot name a member"),
+        ('[members]\na = "library"\nb = "./library"', "the same folder"),
+    ],
+)
+def test_a_bad_workspace_file_is_named_with_the_cause(tmp_path, text, cause):
+    said = Folder(tmp_path).write({"all.toml": text}).okf("search", "x", *ALL, status=2).err
+    assert "all.toml" in said and cause in said
