@@ -276,3 +276,13 @@ def test_an_import_named_like_its_crate_does_not_hide_the_crate():
         "tests/a.rs": "use my_shop::{my_shop, tax}; fn f() { tax::help() }",
     }
     assert targets(sources, "tests/a.rs::f") == {"src/tax.rs::help"}
+
+
+def test_a_format_string_uses_the_constants_that_it_names():
+    code = """
+        use tax::RATE;
+        fn shown() { println!("at {RATE:>3}%"); }
+        fn escaped() { println!("{{RATE}}"); }
+    """
+    users = {source for source, rel, target, *_ in edges(in_lib(code)) if target == "src/tax.rs::RATE"}
+    assert "src/lib.rs::shown" in users and "src/lib.rs::escaped" not in users

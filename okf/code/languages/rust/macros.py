@@ -13,6 +13,7 @@ from okf.code.languages.typed.reader import Reader, Walk, child_of, field, part
 
 _MAX_NESTING = 6  # each level is parsed again
 _QUOTING = frozenset(("quote", "quote_spanned", "parse_quote", "stringify", "cfg"))
+_CAPTURED = re.compile(r"\{\{|\{([A-Z][A-Z0-9_]+)[:}]")
 _CALLED = re.compile(r"(?<![\w$])(?<!fn )([a-z_]\w*)\(")
 
 
@@ -23,6 +24,7 @@ def invocation(reader: Reader, node: Node) -> Walk:
     reader.step(Call(reader.step(Name("/".join(names) + "!", "call")), (), reader.line(node)))
     if not tokens or names[-1] in _QUOTING or len(reader.pieces) >= _MAX_NESTING:
         return NOTHING
+    _read_captures(reader, tokens)
     source = (tokens.text or b"")[1:-1]
     is_braced = tokens.children[0].type == "{"
     root = parse(tree_sitter_rust.language, source if is_braced else b"[%s];" % source)
@@ -36,6 +38,13 @@ def invocation(reader: Reader, node: Node) -> Walk:
     if names[-1] == "vec":
         return reader.step(Compose("Vec", (reader.step(Implied(value, "index")),)))
     return reader.typed(TypeRef(("String",))) if names[-1] == "format" else NOTHING
+
+
+def _read_captures(reader: Reader, tokens: Node) -> None:
+    """The constants that a format string names, as in `"over {MAX} kg"`."""
+    for literal in (child for child in tokens.children if child.type.endswith("string_literal")):
+        for name in filter(None, _CAPTURED.findall(text(literal))):
+            reader.step(Name(name, "value"))
 
 
 def note_calls(reader: Reader, node: Node) -> None:
