@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from textwrap import dedent
 from typing import NamedTuple
 
 from okf.errors import InputError
@@ -9,11 +10,15 @@ from okf.format.body import events
 from okf.format.markdown import one_line
 
 _LINE = re.compile(
-    r"(?:\[.?\]\s*)?\[?(?P<id>(?:REQ|N?FR)(?:-[A-Z]+)*-\d+(?:\.\d+)*[a-z]?)\b\]?\s*"
-    r"(?P<mark>(?:\([^()]*\)\s*)?[:：]|[.)](?=\s)|[–—]|-+(?=\s))?\s*(?P<text>.*)",
+    r"(?:(?:\[[^][]{0,20}\]|\([^()]{0,20}\)|[^\w\s[(]{1,8}+)\s*+){0,4}?"  # a checkbox, tags and emoji
+    r"\[?(?P<id>(?:REQ|N?FR)(?:-[A-Z]+)*-\d+(?:\.\d+)*[a-z]?)\b\]?\s*"
+    r"(?P<mark>(?:\([^()]*\)\s*)?[:：]|[.)](?=\s)|[–—]|-+(?=\s))?(?:\*\*)?\s*(?P<text>.*)",
     re.IGNORECASE,
 )
-_LOOSE_BULLET = re.compile(r"^([ \t]*)(?:[•◦▪–]\s?|[-*+]?(?=\[[ xX]?\][^(:]))", re.MULTILINE)
+_LOOSE_BULLET = re.compile(r"^([ \t]*)(?:[•◦▪–]\s?|(?:[-*+]|\d+[.)] ?)?(?=\[[ xX]?\][^(:]))", re.MULTILINE)
+_TYPESET_ID = re.compile(r"\b(?:REQ|N?FR)(?:[-\u2010-\u2013][A-Z]+)*[-\u2010-\u2013]\d")
+_DASH = re.compile(r"[\u2010-\u2013]")
+_FOLD = re.compile(r"^[ \t]*</?(?:details|summary|div)\b.*", re.MULTILINE)  # would hide the list under it
 
 
 class Planned(NamedTuple):
@@ -23,7 +28,8 @@ class Planned(NamedTuple):
 
 def requirements_in(plan: str, name: str) -> list[Planned]:
     """Each list item that starts with an id such as REQ-001, however it is ticked or emphasised."""
-    plan = _LOOSE_BULLET.sub(r"\1- ", plan)
+    plan = _TYPESET_ID.sub(lambda id: _DASH.sub("-", id[0]), plan)
+    plan = _unindented(_LOOSE_BULLET.sub(r"\1- ", _FOLD.sub("", plan)))
     lines = [(start, line) for start, item in sorted(_items(plan)) if (line := _LINE.fullmatch(item))]
     stated = {line["id"].upper() for _, line in lines if line["mark"]}
     found: dict[str, Planned] = {}
@@ -38,6 +44,18 @@ def requirements_in(plan: str, name: str) -> list[Planned]:
     if not found:
         raise InputError("bad-plan", f"{name} lists no requirement. Write each as `- [ ] REQ-001: text`")
     return list(found.values())
+
+
+def _unindented(plan: str) -> str:
+    """A list that is pasted in with its indentation is a list, though Markdown takes it for code."""
+    data, done = plan.encode(), 0
+    parts = []
+    for kind, content, start, end in events(plan):
+        if (kind, content) == ("Start", {"CodeBlock": "Indented"}):
+            start = data.rfind(b"\n", 0, start) + 1
+            parts += [data[done:start].decode(), dedent(data[start:end].decode())]
+            done = end
+    return "".join(parts) + data[done:].decode()
 
 
 def _items(plan: str) -> Iterator[tuple[int, str]]:

@@ -19,6 +19,13 @@ from okf.write.trace.plan import requirements_in
             "- Group\n    - [ ] REQ-001 : Refuse heavy parcels\n"
             "\n      More about it.\n- [ ] REQ-001 needs a test"
         ),
+        "\t- [ ] REQ-001: Refuse heavy parcels\n\t  - a detail",
+        "Then:\n2. [ ] REQ-001: Refuse heavy parcels",
+        "<details>\n<summary>Later</summary>\n- [ ] REQ-001: Refuse heavy parcels\n</details>",
+        "- [ ] REQ\u2011001: Refuse heavy parcels",
+        "- \u2705 REQ-001: Refuse heavy parcels",
+        "- [ ] (P1) [api] REQ-001: Refuse heavy parcels",
+        "- [ ] **REQ-001:**Refuse heavy parcels",
         "-[ ] REQ-001: Refuse heavy parcels",
         "• [ ] REQ-001:\u00a0Refuse heavy parcels",
         "- [ ] REQ-001 needs a test\n- [ ] REQ-001: Refuse heavy parcels",
