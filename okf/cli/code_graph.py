@@ -12,6 +12,7 @@ from okf.cli.report_text import report_text
 from okf.cli.terminal import card_text, inert, paint, plural, warn
 from okf.query import history, report
 from okf.query.diff import touched_since
+from okf.query.impact import LIMIT
 from okf.query.reaching_tests import ReachingTests, reaching_tests, reaching_tests_of_diff
 
 
@@ -23,17 +24,25 @@ def _tests_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--coverage", type=Path, metavar="FILE", help="add the tests that coverage.py saw run the code"
     )
+    parser.add_argument(
+        "--limit",
+        type=at_least(0),
+        default=LIMIT,
+        metavar="N",
+        help=f"tests (default: {LIMIT}); --format pytest always has all",
+    )
     add_read_flags(parser)
 
 
 def _tests(args: Namespace) -> Reply:
+    limit = None if args.format == "pytest" else args.limit
     if wants_diff(args):
         with reading_bundle(args, live=True) as bundle:
             touched = touched_since(bundle, args.diff)
-            result = reaching_tests_of_diff(touched, basis=args.basis, coverage=args.coverage)
+            result = reaching_tests_of_diff(touched, basis=args.basis, coverage=args.coverage, limit=limit)
     else:
         with reading(args) as view:
-            result = reaching_tests(view, args.refs, basis=args.basis, coverage=args.coverage)
+            result = reaching_tests(view, args.refs, basis=args.basis, coverage=args.coverage, limit=limit)
     return Reply(result, _pytest_text(result) if args.format == "pytest" else _tests_text(result))
 
 
@@ -48,14 +57,16 @@ def _pytest_text(result: ReachingTests) -> Iterator[str]:
 def _tests_text(result: ReachingTests) -> Iterator[str]:
     if not result.roots:
         yield "No symbol or concept has changed."
-    elif not result.tests:
+    elif not result.total:
         yield "No known test reaches this. Tests that run it in another process do not show."
     else:
-        yield heading("Tests", len(result.tests)).lstrip()
+        yield heading("Tests", result.total).lstrip()
     for test in result.tests:
         notes = [test.basis, *["seen by coverage"] * (test.covered and test.basis != "coverage")]
         notes += [f"depth {test.depth}"] * bool(test.depth)
         yield f"  {card_text(test, with_type=False)}  {paint(', '.join(notes), 'dim')}"
+    if rest := result.total - len(result.tests):
+        yield f"  and {rest:,} more: --limit {result.total} shows all"
     if result.unmatched:
         yield heading("Seen by coverage, but not in the graph", len(result.unmatched))
         yield from cut([f"  {inert(context)}" for context in result.unmatched], in_full=False)

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from okf.code.languages import language_of
 from okf.format.model import Node
-from okf.format.names import ConceptId
-from okf.query.around import contents
+from okf.format.names import ConceptId, by_code, folder_of
+from okf.query.around import contents, enclosing
 from okf.query.blind_spots import BlindSpot, blind_spots
 from okf.query.diff import Touched
 from okf.query.impact import LIMIT, Basis, resolve_all
@@ -30,10 +31,14 @@ class ReachingTest(Card, frozen=True, kw_only=True):
 
 
 class ReachingTests(Struct, frozen=True):
-    """`unmatched` holds the coverage contexts that ran the code and name no test of the graph."""
+    """`unmatched` holds the coverage contexts that ran the code and name no test of the graph.
+
+    A limit cuts `tests`, and `pytest_ids` with them. `total` counts the tests before that.
+    """
 
     roots: list[ConceptId]
     tests: list[ReachingTest]
+    total: int
     pytest_ids: list[str]
     unmatched: list[str]
     blind_spots: list[BlindSpot]
@@ -48,16 +53,21 @@ class _Found(NamedTuple):
 
 
 def reaching_tests(
-    view: View, refs: Sequence[str], *, basis: Basis = "all", coverage: Path | None = None
+    view: View,
+    refs: Sequence[str],
+    *,
+    basis: Basis = "all",
+    coverage: Path | None = None,
+    limit: int | None = None,
 ) -> ReachingTests:
     roots = resolve_all(view, refs)
-    return _answer(view, roots, partial(Reach, view, roots), basis, coverage, importers=False)
+    return _answer(view, roots, partial(Reach, view, roots), basis, coverage, limit, importers=False)
 
 
 def reaching_tests_of_diff(
-    touched: Touched, *, basis: Basis = "all", coverage: Path | None = None
+    touched: Touched, *, basis: Basis = "all", coverage: Path | None = None, limit: int | None = None
 ) -> ReachingTests:
-    return _answer(touched.view, touched.roots, touched.reach, basis, coverage, importers=True)
+    return _answer(touched.view, touched.roots, touched.reach, basis, coverage, limit, importers=True)
 
 
 def _answer(
@@ -66,6 +76,7 @@ def _answer(
     start: Callable[..., Reach],
     basis: Basis,
     coverage: Path | None,
+    limit: int | None,
     *,
     importers: bool,
 ) -> ReachingTests:
@@ -84,6 +95,7 @@ def _answer(
     cards = view.cards(one.node for one in ordered)
     # A test that a diff has deleted is no longer there to run.
     kept = [(card, one) for card, one in zip(cards, ordered, strict=True) if card.line or not view.source]
+    total, kept = len(kept), kept[:limit]
     ids = pytest_ids(view, [one.node for _, one in kept]) + [id for id in covered.unmatched if ".py::" in id]
     spots = blind_spots(view, reach.changed, [reached.node for reached in reach.hits])
     return ReachingTests(
@@ -92,6 +104,7 @@ def _answer(
             ReachingTest.of(card, basis=one.basis, depth=one.depth, covered=card.id in covered.tests)
             for card, one in kept
         ],
+        total=total,
         pytest_ids=list(dict.fromkeys(ids)),
         unmatched=covered.unmatched,
         blind_spots=spots[:LIMIT],
@@ -126,7 +139,46 @@ def _inside(view: View, reach: Reach, importers: bool) -> Iterator[_Found]:
             not only_imports or (importers and one.depth == 1)
         ):
             holders[one.node.id] = one.node, one.depth
+    holders = _set_up(view, reach) | holders
     in_tests = [node for node, _ in holders.values() if group_of(view, node) == "test"]
     for holder, node in contents(view.graph, in_tests):
         if node.type == "Test":
             yield _Found(node, "inferred", holders[holder][1] + 1)
+
+
+def _set_up(view: View, reach: Reach) -> dict[ConceptId, tuple[Node, int]]:
+    """The classes and files whose tests a runner prepares with affected code, such as a `@BeforeEach` method.
+
+    Such code stands among tests, and nothing uses it. Python's fixtures have edges of their own.
+    """
+    steps = [*((node, 0) for node in reach.changed), *((one.node, one.depth) for one in reach.hits)]
+    depths = {
+        node: depth
+        for node, depth in steps
+        if node.type in ("Function", "Method")
+        and language_of(node.path) != "python"
+        and group_of(view, node) == "test"
+    }
+    edges = view.graph.edges_to([node.id for node in depths])
+    used = {edge.target for edge in edges if edge.rel in ("calls", "references")}
+    hooks = [node for node in depths if node.id not in used]
+    around = enclosing(view.graph, hooks, folders=False)
+    holders: dict[ConceptId, tuple[Node, int]] = {}
+    for hook in hooks:
+        for holder in _package_tests(view, hook) or around[hook.id][:1]:
+            holders.setdefault(holder.id, (holder, depths[hook]))
+    frontier = set(holders)
+    while frontier:
+        heirs = {e.source: e.target for e in view.graph.edges_to(frontier) if e.rel == "inherits"}
+        frontier = heirs.keys() - holders.keys()
+        holders |= {id: (node, holders[heirs[id]][1] + 1) for id, node in view.graph.nodes(frontier).items()}
+    return holders
+
+
+def _package_tests(view: View, hook: Node) -> list[Node]:
+    """The test files of a Go package, all of which its `TestMain` and each `init` prepare."""
+    if language_of(hook.path) != "go" or hook.symbol not in ("TestMain", "init") or not view.source:
+        return []
+    paths = view.source.with_analysis(lambda analysis: analysis.paths())
+    beside = [path for path in paths if path.endswith("_test.go") and folder_of(path) == folder_of(hook.path)]
+    return [node for found in view.graph.named(set(map(by_code, beside))).values() for node in found]

@@ -132,3 +132,42 @@ def test_coverage_without_contexts_or_of_another_kind_is_refused(library):
     python(library, "coverage", "run", "empty.py")
     for file, code in ((".coverage", "no-contexts"), ("notes.txt", "bad-coverage"), ("missing", "io-error")):
         assert library.json("tests", LATE_FEE, "--coverage", file, status=2)["error"]["code"] == code
+
+
+def test_a_long_list_is_cut_and_says_so_but_pytest_gets_every_id(tmp_path):
+    tests = "from hub import hub\n" + "".join(f"def test_{n}():\n    hub()\n" for n in range(203))
+    repo = repository(tmp_path, {"hub.py": "def hub():\n    pass\n", "test_hub.py": tests})
+    reply = repo.json("tests", "hub.py::hub")
+    assert (len(reply["tests"]), len(reply["pytest_ids"]), reply["total"]) == (200, 200, 203)
+    assert "and 201 more: --limit 203 shows all" in repo.okf("tests", "hub.py::hub", "--limit", 2).out
+    assert len(repo.okf("tests", "hub.py::hub", "--format", "pytest").out.split()) == 203
+
+
+def test_code_that_sets_tests_up_is_reached_by_those_tests(tmp_path):
+    files = {
+        "src/main/Db.java": "class Db { static void open() {} static void seed() {} }",
+        "src/test/DbTest.java": """
+            class DbTest {
+                @BeforeEach void up() { Db.open(); }
+                void fill() { Db.seed(); }
+                @Test void empty() {}
+                @Test void full() { fill(); }
+            }
+        """,
+        "src/test/FastTest.java": "class FastTest extends DbTest { @Test void fast() {} }",
+        "src/test/OtherTest.java": "class OtherTest { @Test void other() {} }",
+        "go.mod": "module x\n",
+        "db.go": "package x\nfunc connect() {}\n",
+        "main_test.go": 'package x\nimport "testing"\nfunc TestMain(m *testing.M) { connect() }\n',
+        "db_test.go": 'package x\nimport "testing"\nfunc TestRows(t *testing.T) {}\n',
+        "far/far_test.go": 'package far\nimport "testing"\nfunc TestFar(t *testing.T) {}\n',
+    }
+    repo = repository(tmp_path, files)
+    assert bases(repo.json("tests", "Db.open")) == {
+        "src/test/DbTest.java::DbTest.empty": "inferred",
+        "src/test/DbTest.java::DbTest.full": "inferred",
+        "src/test/FastTest.java::FastTest.fast": "inferred",
+    }
+    assert bases(repo.json("tests", "Db.seed")) == {"src/test/DbTest.java::DbTest.full": "resolved"}
+    assert bases(repo.json("tests", "connect")) == {"db_test.go::TestRows": "inferred"}
+    assert not repo.json("tests", "Db.open", "--basis", "resolved")["tests"]
