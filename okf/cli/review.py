@@ -34,6 +34,8 @@ def _stale(args: Namespace) -> Reply:
 
 def _stale_text(result: Staleness, base: str | None) -> Iterator[str]:
     yield from (inert(f"fixed    {each.id}: {each.target} is now {each.moved_to}") for each in result.fixed)
+    for left in result.notes_left:
+        yield inert(f"left     {left.id}: its notes belong in {left.to}, but {left.reason}")
     for entry in result.stale:
         reason = paint(entry.reason.ljust(8), "yellow")
         yield f"{reason} {paint(inert(entry.title), 'bold')}  {paint(inert(entry.id), 'cyan')}"
@@ -57,6 +59,9 @@ def _advice(entry: Stale) -> Iterator[str]:
         yield from (f"{entry.target}, or a constant that it uses, has changed.", verify)
     elif entry.reason == "moved":
         yield from (f"{entry.target} is now {entry.moved_to}.", "To follow it: okf stale --fix")
+    elif entry.problem:
+        yield f"{entry.target} cannot be found, and its file was not read whole: {entry.problem}."
+        yield "See to that before you change the link."
     else:
         perhaps = f" Perhaps it is now {' or '.join(entry.candidates[:_NAMED])}." * bool(entry.candidates)
         yield f"{entry.target} is no longer there.{perhaps}"

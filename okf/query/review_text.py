@@ -83,6 +83,8 @@ def _stale_rows(entries: Sequence[Stale]) -> list[str]:
             "gone": f"{name} is gone. Change the link in {files}",
             "expired": f"it has expired. If it still holds, run {verify}",
         }
+        if entry.problem:
+            said["gone"] = f"{name} cannot be found, and its file was not read whole: {escape(entry.problem)}"
         rows.append(f"{_title(entry.title)}: {said[entry.reason]}")
     return rows
 

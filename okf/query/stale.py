@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from okf.code.anchors import parse_anchor, working_code
 from okf.code.earlier import Whereabouts, code_before, whereabouts
@@ -22,7 +22,10 @@ Reason = Literal["changed", "moved", "gone", "expired"]
 
 
 class Stale(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """`target` is a code reference, or null for what expired. `candidates` may be what became of it."""
+    """`target` is a code reference, or null for what expired. `candidates` may be what became of it.
+
+    `problem` says why the file of a symbol that is gone was not read whole: it may still be there.
+    """
 
     id: ConceptId
     title: str
@@ -31,6 +34,15 @@ class Stale(Struct, frozen=True, kw_only=True, omit_defaults=True):
     moved_to: str | None = None
     candidates: tuple[str, ...] = ()
     stated_in: tuple[ConceptId, ...] = ()
+    problem: str | None = None
+
+
+class NotesLeft(Struct, frozen=True):
+    """The concept of a symbol that has moved, whose notes could not be carried `to` its new one."""
+
+    id: ConceptId
+    to: ConceptId
+    reason: str
 
 
 class Staleness(Struct, frozen=True):
@@ -38,6 +50,7 @@ class Staleness(Struct, frozen=True):
 
     stale: list[Stale]
     fixed: list[Stale]
+    notes_left: list[NotesLeft]
     anchored: int
     unanchored: int
     unanchored_in: list[ConceptId]
@@ -66,6 +79,7 @@ def stale(view: BundleView, *, base: str | None = None) -> Staleness:
     return Staleness(
         stale=sorted(entries, key=_order),
         fixed=[],
+        notes_left=[],
         anchored=len(watched) - len(bare),
         unanchored=len(bare),
         unanchored_in=list(dict.fromkeys(bare)),
@@ -87,8 +101,11 @@ def _entries(view: BundleView, broken: Sequence[Tie]) -> Iterator[Stale]:
         if tie.reference in gone and (anchor := parse_anchor(tie.anchor)):
             gone[tie.reference].append(anchor.body)
     found = whereabouts(view.source, gone)
+    problems = view.source.gaps(())[1] if gone else {}
     for (node, reference), concepts in stating.items():
-        yield _entry(node, reference, tuple(dict.fromkeys(concepts)), found.get(reference))
+        entry = _entry(node, reference, tuple(dict.fromkeys(concepts)), found.get(reference))
+        problem = problems.get(reference.partition("::")[0]) if entry.reason == "gone" else None
+        yield structs.replace(entry, problem=problem)
 
 
 def _entry(node: Node, reference: str, stated_in: tuple[ConceptId, ...], now: Whereabouts | None) -> Stale:

@@ -10,15 +10,16 @@ from okf.code.drafts import CLAIM
 from okf.code.earlier import whereabouts
 from okf.code.pending import drafts_in
 from okf.format.body import BodyLink
-from okf.format.draft import NotOursError, overlay, render
-from okf.format.edit import replace_body, set_field
+from okf.format.draft import NotOursError, dressed_like, overlay, plain_text, render
+from okf.format.edit import append_item, foreign_fields_text, replace_body, set_field
 from okf.format.fences import split_file
+from okf.format.frontmatter import parse_envelope
 from okf.format.markdown import code_span, relative_url, split_block
 from okf.format.model import CODE_PRODUCER, Node
 from okf.format.names import ConceptId, by_code
 from okf.format.relink import relink_body
 from okf.format.targets import path_target, wiki_target
-from okf.query.stale import Stale, Staleness, stale
+from okf.query.stale import NotesLeft, Stale, Staleness, stale
 from okf.query.ties import Ties
 from okf.query.view import BundleView, ReadOptions, open_view
 from okf.write.actors import actor_for
@@ -47,9 +48,9 @@ def follow_moves(
     check_branch(layout, actor_for(layout, actor))
     sync(layout)
     with changing(layout, actor, force=force) as change:
-        fixed = _follow(change, found.stale, _moved_notes(change.view) | moves)
+        fixed, left = _follow(change, found.stale, _moved_notes(change.view) | moves)
     with open_view(layout, options) as view:
-        return structs.replace(stale(view, base=base), fixed=fixed)
+        return structs.replace(stale(view, base=base), fixed=fixed, notes_left=left)
 
 
 def _moved_notes(view: BundleView) -> dict[str, str]:
@@ -60,7 +61,9 @@ def _moved_notes(view: BundleView) -> dict[str, str]:
     return {reference: now.same_body[0] for reference, now in found.items() if len(now.same_body) == 1}
 
 
-def _follow(change: Change, entries: list[Stale], moves: Mapping[str, str]) -> list[Stale]:
+def _follow(
+    change: Change, entries: list[Stale], moves: Mapping[str, str]
+) -> tuple[list[Stale], list[NotesLeft]]:
     named = change.view.files.named([by_code(each) for move in moves.items() for each in move])
     targets = {old: named[by_code(new)][0] for old, new in moves.items() if named[by_code(new)]}
     fixed = [entry for entry in entries if entry.moved_to and entry.target in targets]
@@ -68,28 +71,38 @@ def _follow(change: Change, entries: list[Stale], moves: Mapping[str, str]) -> l
     for concept in sorted({concept for entry in fixed for concept in entry.stated_in}):
         if not change.parsed(concept).record.node.code:
             change.edit(concept, partial(repointer.repointed, concept))
+    left = []
     for old, new in targets.items():
         for node in named[by_code(old)]:
-            _carry_notes(change, node, new)
-    return fixed
+            try:
+                _carry_notes(change, node, new)
+            except NotOursError as error:
+                left.append(NotesLeft(node.id, new.id, str(error)))
+    return fixed, left
 
 
 def _carry_notes(change: Change, old: Node, new: Node) -> None:
-    """Where people have added frontmatter to both concepts, both stay as they are."""
     drafts = change.view.source.with_analysis(lambda analysis: list(drafts_in(analysis, [new.path])))
     draft = next(draft for draft in drafts if draft.id == new.id)
     notes = Move(change, old, new.id).relinked(old.id, new.id, change.read(old.id) or b"")
-    try:
-        texts = [overlay(draft, CLAIM, data) for data in (notes, change.read(new.id) or b"")]
-    except NotOursError:
-        return
-    files, bare = [split_file(text) for text in texts], split_file(render(draft, CLAIM))
-    with_fields = [text for text, file in zip(texts, files, strict=True) if file.yaml != bare.yaml]
-    if len(with_fields) < 2:
-        parts = [blocked for file in files if (blocked := split_block(file.body))]
-        body = "".join([*(each.before for each in parts), bare.body, *(each.after for each in parts)])
-        change.put(new.id, replace_body([*with_fields, *texts][0], body), was=old.id)
-        change.put(old.id, None)
+    texts = [overlay(draft, CLAIM, data) for data in (notes, change.read(new.id) or b"")]
+    parts = [blocked for text in texts if (blocked := split_block(split_file(text).body))]
+    block = split_file(render(draft, CLAIM)).body
+    body = "".join([*(each.before for each in parts), block, *(each.after for each in parts)])
+    change.put(new.id, overlay(draft, CLAIM, replace_body(_with_fields_of(*texts), body)), was=old.id)
+    change.put(old.id, None)
+
+
+def _with_fields_of(data: bytes, other: bytes) -> bytes:
+    """Lists are joined. Any other field on which the two files differ is for a person to settle."""
+    ours, theirs = (parse_envelope(text).fields or {} for text in (data, other))
+    for key in (key for key in ours if key in theirs and ours[key] != theirs[key]):
+        if not (isinstance(ours[key], list) and isinstance(theirs[key], list)):
+            raise NotOursError(f"the two give `{key}` different values")
+        for item in (item for item in theirs[key] if item not in ours[key]):
+            data = append_item(data, key, item)
+    added = foreign_fields_text(other, ours.keys()).encode()
+    return dressed_like(data, plain_text(data).replace(b"\n---\n", b"\n" + added + b"---\n", 1))
 
 
 class _Repointer:

@@ -171,3 +171,11 @@ def test_a_branch_answers_for_an_import_that_it_turns_and_for_its_own_anchors(li
 
 def test_an_unknown_base_is_bad_usage(decided):
     assert decided.json("stale", "--base", "nowhere", status=2)["error"]["code"] == "unknown-revision"
+
+
+def test_a_symbol_that_a_syntax_error_hides_is_not_said_to_be_removed(library):
+    library.okf("new", "DecisionRecord", "Fines", "--link", f"governs={LATE_FEE}")
+    library.commit().replace(FINES, "def late_fee(days):", "def late_fee(days:")
+    assert library.json("stale", status=1)["stale"][0]["problem"].startswith("syntax error")
+    for said in (library.okf("stale", status=1).out, library.okf("review").out):
+        assert "not read whole: syntax error" in said and "remove the link" not in said

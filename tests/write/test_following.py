@@ -84,3 +84,28 @@ def test_an_agent_changes_nothing_on_the_default_branch(library):
     before = library.markdown()
     library.okf("stale", "--fix", "--actor", "robot", status=3)
     assert library.markdown() == before
+
+
+def rename_with_fields(library, before, after):
+    old = library.file_of(RECEIPT)
+    library.replace(old, "language: python\n", "language: python\n" + before).commit()
+    library.replace(FINES, "def receipt", "def slip").okf("sync")
+    new = library.file_of(f"{FINES}::slip")
+    library.replace(new, "language: python\n", "language: python\n" + after)
+    return old, new
+
+
+def test_fields_added_to_both_concepts_are_joined(library):
+    old, new = rename_with_fields(
+        library, "owner: desk # ask\nteams: [a, b]\n", "teams: [b, c]\nsla: 2 # days\n"
+    )
+    assert library.json("stale", "--fix")["notes_left"] == []
+    assert "owner: desk # ask\nteams: [a, b, c]\nsla: 2 # days\n" in library.read(new)
+    assert not (library.path / old).exists()
+    library.okf("sync", "--check")
+
+
+def test_notes_that_disagree_stay_and_are_reported(library):
+    old, new = rename_with_fields(library, "owner: desk\n", "owner: till\n")
+    assert "the two give `owner` different values" in library.okf("stale", "--fix").out
+    assert "owner: desk" in library.read(old) and "owner: till" in library.read(new)
