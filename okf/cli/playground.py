@@ -27,8 +27,9 @@ def _flags(parser: ArgumentParser) -> None:
 
 
 def _playground(args: Namespace) -> Reply:
-    if args.facts and (args.extract or args.source or args.only):
-        raise InputError("bad-usage", "--facts reads no bundle, so it takes no --extract, --source or --only")
+    if args.facts and (args.extract or args.source or args.only or args.session):
+        message = "--facts reads no bundle, so it takes no --extract, --source, --only or --session"
+        raise InputError("bad-usage", message)
     bundles = [decode_facts(read_text(file), file) for file in args.facts or ()] or [_extract(args)]
     result = write_facts(bundles[0], args.extract) if args.extract else write_pages(bundles, args.output)
     return Reply(result, _text(result, args.output))
@@ -37,6 +38,7 @@ def _playground(args: Namespace) -> Reply:
 def _extract(args: Namespace) -> Facts:
     # An absolute path would tie the pages to this machine.
     flags = ["--bundle", args.bundle] if args.bundle and not Path(args.bundle).is_absolute() else []
+    flags += ["--session", args.session] if args.session else []
     with reading_bundle(args) as view:
         return extract(view, flags=flags, source=args.source)
 

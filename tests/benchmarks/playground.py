@@ -22,21 +22,29 @@ TIMER = """window.drawn = new Promise((done) => addEventListener("load", () =>
 
 
 def milliseconds(browser, url):
+    """The wall time, and the CPU time of the page's main thread."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.add_init_script(TIMER)
         page = context.new_page()
+        session = context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         page.goto(url, timeout=0)
-        return page.evaluate("window.drawn")
+        wall = page.evaluate("window.drawn")
+        metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+        return wall, metrics["ThreadTime"] * 1000
 
 
 def compare(browser, file, floor, fragment):
     data = re.search(r'<script [^>]*class="facts">.*?</script>', file.read_text(encoding="utf-8"))[0]
     floor.write_text(FLOOR.format(data), encoding="utf-8")
     urls = file.as_uri() + fragment, floor.as_uri()
-    runs = [[milliseconds(browser, url) for url in urls] for _ in range(RUNS)]
-    page, least = map(statistics.median, zip(*runs, strict=True))
-    size = file.stat().st_size / 1e6
-    print(f"{file.name:14} {size:5.1f} MB {page:6.0f} ms, floor {least:5.0f} ms: {page / least:.1f}x")
+    runs = [[time for url in urls for time in milliseconds(browser, url)] for _ in range(RUNS)]
+    wall, cpu, least_wall, least_cpu = map(statistics.median, zip(*runs, strict=True))
+    print(
+        f"{file.name:14} {file.stat().st_size / 1e6:4.1f} MB"
+        f"  wall {wall:.0f} / {least_wall:.0f} ms = {wall / least_wall:.1f}"
+        f"  CPU {cpu:.0f} / {least_cpu:.0f} ms = {cpu / least_cpu:.1f}"
+    )
 
 
 if __name__ == "__main__":

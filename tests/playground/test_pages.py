@@ -134,10 +134,11 @@ def test_the_ontology_sets_declared_rels_beside_used_ones(site, visit):
     assert page.locator("#types .name").all_inner_texts() == ["Table"]
 
 
-def test_the_ontology_names_a_familys_owner(library, visit, tmp_path):
+def test_the_ontology_names_a_familys_owner_capture_and_skill(library, visit, tmp_path):
     library.write({"okf.toml": library.read("okf.toml") + '\n[actors."etl/*"]\nfamilies = ["data"]\n'})
     library.okf("playground", "-o", tmp_path / "pages")
-    assert "etl/*" in visit(tmp_path / "pages/ontology.html", "family=data").inner_text(".charter")
+    charter = visit(tmp_path / "pages/ontology.html", "family=data").locator(".charter code")
+    assert charter.all_inner_texts() == ["etl/*", "okf capture data", "okf-data"]
 
 
 def test_the_trace_shows_what_is_untested(site, visit):

@@ -9,12 +9,14 @@ const camera = { x: 0, y: 0, scale: 1 };
 const ruler = document.createElement("canvas").getContext("2d");
 let extent = { width: 1, height: 1, focus: { x: 0, y: 0 } };
 
-/** The text, cut in the middle to fit a box, and its width. */
+/** The text as it fits a box, and its width. Words are cut at the end, and a name in the middle. */
 function fitted(text, font) {
   ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
   const letters = [...text];
-  const cut = (keep) =>
-    `${letters.slice(0, Math.ceil(keep / 2)).join("")}…${letters.slice(-Math.floor(keep / 2)).join("")}`;
+  function cut(keep) {
+    const tail = text.includes(" ") ? 0 : Math.floor(keep / 2);
+    return [...letters.slice(0, keep - tail), "…", ...letters.slice(letters.length - tail)].join("");
+  }
   let keep = Math.min(letters.length, 60);
   let shown = keep < letters.length ? cut(keep) : text;
   while (keep > 4 && ruler.measureText(shown).width > BOX.most - BOX.padding) shown = cut(--keep);

@@ -8,13 +8,19 @@ function conceptPanel(concept) {
   const squeezed = (text) => text.replace(/[\s`…]+/g, "");
   if (squeezed(body.textContent).includes(squeezed(descriptionOf(concept))))
     head.querySelector(".description")?.remove();
+  const [outbound, inbound] = [edgesFrom([concept]), edgesTo([concept])];
+  const lists = (isWanted) => [
+    edgeLists(outbound.filter(isWanted), targetOf, (rel) => `${rel} →`),
+    edgeLists(inbound.filter(isWanted), sourceOf, (rel) => `← ${rel}`),
+  ];
+  const isWritten = (edge) => basisOf(edge) === "asserted";
   return [
     head,
     tokens.length && body,
     fields && folded("Fields", fields),
     sourceOfCode(concept, lines),
-    edgeLists(edgesFrom([concept]), targetOf, (rel) => `${rel} →`),
-    edgeLists(edgesTo([concept]), sourceOf, (rel) => `← ${rel}`),
+    lists(isWritten),
+    lists((edge) => !isWritten(edge)),
   ];
 }
 

@@ -146,7 +146,7 @@ function overview(place, { most, hidden }) {
   }
   const boxes = parts.slice(0, most);
   const ties = tiesBetween(partOf, boxes.length, hidden, offered);
-  const strongest = strongestTies(ties, boxes.length);
+  const strongest = strongestTies(ties, boxes);
   const arrows = strongest.map(({ from, to, count }) => ({
     from: boxes[from].key,
     to: boxes[to].key,
@@ -156,7 +156,7 @@ function overview(place, { most, hidden }) {
   const caption = [
     boxes.length < parts.length && `The ${boxes.length} largest of ${figure(parts.length)} parts.`,
     strongest.length < ties.length
-      ? `The ${strongest.length} strongest of ${plural(ties.length, "connection")}.`
+      ? `${strongest.length} of ${plural(ties.length, "connection")}, with each part’s strongest.`
       : `${plural(ties.length, "connection")}.`,
     ties.length && "A thicker arrow stands for more edges.",
   ];
@@ -184,10 +184,13 @@ function tiesBetween(partOf, size, hidden, offered) {
 }
 
 /** Each part's strongest tie, then the strongest of the rest. Of two opposed ties, only the stronger. */
-function strongestTies(ties, size) {
-  const oneWay = [
-    ...groupBy(ties, ({ from, to }) => Math.min(from, to) * size + Math.max(from, to)).values(),
-  ].map(([tie]) => tie);
+function strongestTies(ties, boxes) {
+  const size = boxes.length;
+  // Tests reach everything, and would hide how the rest hangs together.
+  const isOfTests = (tie) => boxes[tie.from].shape === "test";
+  const ranked = [...ties].sort((one, other) => isOfTests(one) - isOfTests(other));
+  const pairs = groupBy(ranked, ({ from, to }) => Math.min(from, to) * size + Math.max(from, to));
+  const oneWay = [...pairs.values()].map(([tie]) => tie);
   const own = Array.from({ length: size }, (_, part) =>
     oneWay.find(({ from, to }) => from === part || to === part),
   );
