@@ -27,6 +27,7 @@ from okf.playground.facts import (
     Packing,
     Table,
 )
+from okf.playground.progress import with_progress
 from okf.playground.texts import texts_of
 from okf.playground.traces import traces_of
 from okf.playground.vocabulary import vocabulary_of
@@ -169,7 +170,7 @@ def _around(view: View, nodes: Sequence[Node], numbers: _Numbers) -> Around:
 
 def _packing(view: View, nodes: Sequence[Node]) -> Iterator[Packing]:
     ranks = {node.id: rank for rank, node in enumerate(pack.best_first(view, nodes))}
-    for node, card in zip(nodes, view.cards(nodes), strict=True):
+    for node, card in zip(with_progress("Sizing packs", nodes), view.cards(nodes), strict=True):
         alone = write_briefing(view, Briefing([Step(node, 0, None)], [], [], 0, [], 0))
         yield Packing(ranks[node.id], *map(len, (alone, card_line(card), label(card), quote_of(view, node))))
 

@@ -12,6 +12,7 @@ from okf.format.secrets import redact
 from okf.format.targets import path_target, wiki_target
 from okf.format.yaml_text import dump_fields
 from okf.playground.facts import Number, Text, Texts, Token
+from okf.playground.progress import with_progress
 from okf.playground.prose import CLOSE, prose_of
 from okf.read.graph import Graph
 
@@ -35,7 +36,7 @@ def texts_of(
     paths = sorted({node.path for node in nodes if node.code and language_of(node.path)})
     spans = source.spans(paths) if source else {}
     rows = []
-    for node in nodes:
+    for node in with_progress("Rendering concepts", nodes):
         body, fields = _written(graph, node)
         lines = [(span.first, span.last) for span in spans.get(node.path, ()) if span.name == node.symbol]
         rows.append(Text(_untitled(prose_of(body, partial(locate, node.id)), node), fields, tuple(lines)))

@@ -137,7 +137,11 @@ function declaration(family, rel) {
     return others.length ? el("span.type", null, `by ${others.join(", ")}`) : tag("! undeclared", "warn");
   }
   const { flow, flow_when, ends, requires } = family.rels[rel];
-  const inWords = (pattern) => pattern.replace("->", "→").replaceAll("|", " | ");
+  const inWords = (pattern) =>
+    pattern
+      .split(" -> ")
+      .map((side) => (side === "*" ? "anything" : side.replace("!", "anything but ").replaceAll("|", " or ")))
+      .join(" → ");
   const details = [
     ...ends.map(inWords),
     ...Object.entries(flow_when).map(([pattern, special]) => `flow is ${special} for ${inWords(pattern)}`),

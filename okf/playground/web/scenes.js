@@ -116,17 +116,17 @@ function overviewParts(place, most) {
 }
 
 function partBox({ place, size }, concepts, within) {
-  const title = place.slice(within ? within.length + 1 : 0);
+  const inner = place.slice(within ? within.length + 1 : 0);
+  const title = !within && isCode(concepts[0]) ? inner.replace(/^[^/]+\/(?=.)/, "") : inner;
   if (!place.endsWith("/")) {
     const concept = concepts.find((each) => !symbolOf(each)) ?? concepts[0];
-    const file = isCode(concept) && { title: title.split("/").pop(), subtitle: plural(size - 1, "symbol") };
+    const file = isCode(concept) && { title, subtitle: plural(size - 1, "symbol") };
     return { ...conceptBox(concept), ...file };
   }
   const shape = best([...groupBy(concepts, shapeOf)], ([, ofShape]) => ofShape.length)[0];
-  const short = !within && isCode(concepts[0]) ? title.replace(/^[^/]+\/(?=.)/, "") : title;
   return {
     key: place,
-    title: short,
+    title,
     subtitle: plural(concepts.length, "concept"),
     shape,
     href: hrefFor({ in: place.slice(0, -1) }),
