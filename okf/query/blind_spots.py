@@ -32,6 +32,7 @@ def blind_spots(view: View, changed: Sequence[Node], affected: Collection[Node])
     spots = {
         BlindSpot(path, gap.line, reason) for path, gap in gaps if (reason := subject.reason_for(path, gap))
     }
+    spots.update(_open_imports(gaps, subject))
     spots.update(_unparsed(view, problems, subject))
     return _ranked(
         view, [spot for spot in spots if view.shows(spot.path)], {n.path for n in (*code, *affected)}
@@ -72,6 +73,8 @@ class _Subject:
         self.paths = {node.path for node in code}
         self.families = set(map(_family, self.paths))
         self.names = {_last_name(node) for node in code}
+        self.has_file = any(not node.symbol for node in code)
+        self.has_top_level = any("." not in node.symbol for node in code)
         self._folders = {folder_of(path) + "/" for path in self.paths}
         self._members: dict[str, list[str]] = {}
         for node in code:
@@ -96,6 +99,16 @@ class _Subject:
         return f"looks up a member{where} by a name that is chosen at run time" + f" (`{gap.name}…`)" * bool(
             gap.name
         )
+
+
+def _open_imports(gaps: Sequence[tuple[str, Gap]], subject: _Subject) -> Iterator[BlindSpot]:
+    """An import of any module at all bears on a file, and on a symbol if the member is chosen freely too."""
+    unbounded = [(path, gap) for path, gap in gaps if not gap.within and not gap.name]
+    loaders = {path for path, gap in unbounded if gap.kind == "dynamic-lookup" and subject.has_top_level}
+    for path, gap in unbounded:
+        bears = _family(path) in subject.families and (subject.has_file or path in loaders)
+        if bears and gap.kind == "dynamic-import":
+            yield BlindSpot(path, gap.line, "imports a module that is chosen at run time")
 
 
 def _unparsed(view: View, problems: dict[str, str], subject: _Subject) -> Iterator[BlindSpot]:

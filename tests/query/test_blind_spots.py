@@ -33,3 +33,16 @@ def test_many_calls_of_one_name_do_not_crowd_out_a_rare_reason(tmp_path):
 def test_the_constructor_of_an_outside_base_is_no_blind_spot(tmp_path):
     source = "class A:\n    def __init__(self): ...\ndef mixin(base):\n    base.__init__(1)\n"
     assert spots(repository(tmp_path, {"a.py": source}), "A") == []
+
+
+def test_an_import_of_any_module_bears_on_a_file_and_a_loader_on_its_functions(tmp_path):
+    head = "from importlib import import_module\ndef load(module, name):\n"
+    files = {
+        "tools.py": "def saw(): ...\nclass Drill:\n    def spin(self): ...\n",
+        "loader.py": head + "    return getattr(import_module(module), name)\n",
+        "warm.py": head + "    import_module(module)\n",
+    }
+    repo = repository(tmp_path, files)
+    assert spots(repo, "tools.py") == [("loader.py", 3), ("warm.py", 3)]
+    assert spots(repo, "saw") == [("loader.py", 3)]
+    assert spots(repo, "Drill.spin") == []
