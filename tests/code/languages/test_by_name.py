@@ -249,3 +249,10 @@ def test_any_damage_leaves_edges_between_real_symbols(data, sources):
     real = {f"{file}::{one.name}" for file, facts in extract_all(damaged).items() for one in facts.symbols}
     assert all(ref.count("::") == 1 and "\n" not in ref and not ref.endswith("::") for ref in real)
     assert {end for source, _, to in edges(damaged) for end in (source, to)} <= real | set(sources)
+
+
+def test_a_bare_new_in_ruby_constructs_the_class_around_it():
+    source = "class Cart\ndef initialize; end\ndef self.empty; new; end\ndef self.of(x); new(x); end\nend\n"
+    found = edges({"cart.rb": source})
+    for maker in ("empty", "of"):
+        assert (f"cart.rb::Cart.{maker}", "calls", "cart.rb::Cart.initialize") in found

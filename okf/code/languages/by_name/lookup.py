@@ -163,6 +163,8 @@ class Lookup:
         for owner in (scope, "") if on_self else self._scopes(path, scope):
             if found := self.member(owner, name, types_only=types_only):
                 return found
+        if on_self and name == "new" and scope:
+            return Place(scope)
         return NOT_KNOWN if on_self else NOT_OURS
 
     def _scopes(self, path: str, scope: str) -> Iterator[str]:
