@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-_EDGE = r"(?:(?<![\w-])|(?<=\\[nrt]))"  # in JSON, a line starts after the two characters `\n`
+_EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # in JSON, a line starts after the two characters `\n`
 _TOKENS = {
     "AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
-    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\w{30,}+",
+    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_[\w-]{30,}+",
     "GitLab token": r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}+",
     "Slack token": r"xox[abeprs]-\d[\w-]{9,}+|xapp-\d[\w-]{20,}+",
     "Slack webhook": r"https://hooks\.slack\.com/services/T[\w/]{20,}+",
@@ -24,7 +24,7 @@ _TOKENS = {
     "PyPI token": r"pypi-AgE[\w-]{40,}+",
     "Hugging Face token": r"hf_[A-Za-z0-9]{34,}+",
     "SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
-    "JSON web token": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+",
+    "JSON web token": r"(?<![-\x5f])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+",
 }
 _KEY_FENCE = r"-----{} [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----"
 _GAP = r"(?:\\[rn]|[\s>\"'])++"
@@ -33,11 +33,11 @@ _PRIVATE_KEY = (  # up to its last line or, where that was cut off, as far as th
     rf"|(?:{_GAP}[A-Za-z0-9+/=]{{20,}}+)++)"
 )
 _IN_URL = r"://[^\s:/@]{0,100}+:(?P<value>[^\s/@]{3,200}+)@"
-_IN_HEADER = r"\b(?:Bearer|Authorization[\"']?: ?[\"']?(?:Basic|token)) (?P<value>[\w.~+/=-]{16,}+)"
+_IN_HEADER = r"\b(?:[Bb]earer|[Aa]uthorization[\"']?: ?[\"']?(?:Basic|token)) (?P<value>[\w.~+/=-]{16,}+)"
 _ASSIGNED = (
     r"(?i:pass(?:word|wd|phrase)|secret(?:[_-]?key)?|token|(?:api|access|private|account)[_ -]?key)"
     r"\\?[\"'*`]{0,2}[ \t]{0,20}(?::=|=>|[:=])[ \t*]{0,20}(?P<quote>\\?[\"'`])?"
-    r"(?P<value>[^\s\"'`,;\\]{8,}+)"
+    r"(?P<value>(?!\\)(?:[^\s\"'`,;\\]|\\[_*~|$]){8,}+)"
 )
 _PLACEHOLDER = (
     r"(?i)^[$%<{\[(/.~]|[<>{}]|\$\(|://|\*{3}|x{4}|\.{3}|redacted|^example|placeholder|change.?me|^your"
@@ -111,7 +111,9 @@ def _candidates(text: str) -> Iterator[_Span]:
 
 @cache
 def _token_pattern() -> re.Pattern[str]:
+    """Markdown may have put a backslash before any underscore."""
     tokens = "|".join(f"({pattern})" for pattern in _TOKENS.values())
+    tokens = tokens.replace("_", r"\\?_").replace(r"[\w-]", r"(?:[\w-]|\\_)")
     return re.compile(f"{_EDGE}(?:{tokens})", re.ASCII)
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from okf.format.markdown import escape
 from okf.format.secrets import Secret, find_secrets, redact
 
 # Built from pieces, so that no scanner takes this file for a leak.
@@ -76,3 +77,19 @@ def test_ordinary_text_raises_no_alarm(text):
 def test_redacting_twice_changes_nothing_more(pieces):
     once = redact(" ".join(pieces))
     assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        escape(f"sk-ant-api03-a_-{NOISE}"),
+        escape(f"AIzaa__{NOISE[:32]}"),
+        escape(f"password: a1*{NOISE}"),
+        f"ghp\\_{NOISE}",
+        f"_ghp_{NOISE}_",
+        f"-ghp_{NOISE}",
+        f"authorization: bearer {NOISE}",
+    ],
+)
+def test_markup_in_or_around_a_secret_does_not_hide_it(text):
+    assert NOISE[:12] not in redact(text)

@@ -1,6 +1,7 @@
 """A result as the text of a tool's reply: free of secrets, and within the cap."""
 
 import json
+import re
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -17,6 +18,7 @@ from okf.query.results import to_json
 
 MAX_REPLY_BYTES = 16_000
 _KEPT_SPILLS = 20
+_CUT_WORD = r"^…[!-~]+|(?<![!-~])[!-~]++…$"
 
 
 def reply(result: object, layout: Layout | None, again: str = "") -> str:
@@ -56,6 +58,8 @@ def _redacted(data: Any, key: str = "") -> Any:
         return {name: _redacted(value, str(name)) for name, value in data.items()}
     if isinstance(data, list):
         return [_redacted(value, key) for value in data]
+    if key == "snippet" and isinstance(data, str):  # half a secret has no shape to be known by
+        data = re.sub(_CUT_WORD, "…", data)
     return redact(f"{key}: {data}").removeprefix(f"{key}: ") if isinstance(data, str) else data
 
 
