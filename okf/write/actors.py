@@ -4,7 +4,7 @@ import getpass
 import os
 
 from okf.bundle.git import GitError, git
-from okf.bundle.layout import Layout
+from okf.bundle.layout import Layout, checkout_around
 from okf.errors import InputError
 from okf.write.sessions.records import session_around
 
@@ -33,7 +33,7 @@ def actor_for(layout: Layout, named: str | None = None) -> str:
 
 def _user(layout: Layout) -> str:
     try:
-        return git(layout.root, "config", "user.name")
+        return git(checkout_around(layout.root) or layout.root, "config", "user.name")
     except GitError:
         try:
             return getpass.getuser()

@@ -16,6 +16,7 @@ from okf.format.problems import UnreadableError
 from okf.query.view import BundleView, open_view
 from okf.write.actors import actor_for
 from okf.write.rules import Ownership, check_branch, check_open, check_secrets
+from okf.write.sessions.records import note_forced
 from okf.write.sync import sync_catalogs
 
 
@@ -64,6 +65,11 @@ class Change:
             check_open(path, before)
         self.files[path] = data
 
+    def put_plain(self, path: str, data: bytes) -> None:
+        """For a file of the bundle that is no concept."""
+        self._ownership.check(path, None, None)
+        self.files[path] = data
+
     def edit(self, concept: ConceptId, edit: Callable[[bytes], bytes]) -> Node:
         """Put what `edit` makes of a concept's text; see `okf.format.edit`."""
         with _naming(concept):
@@ -82,6 +88,8 @@ def changing(layout: Layout, actor: str | None = None, *, force: bool = False) -
             change = Change(view, actor, force=force)
             yield change
         if change.files:
+            if force:
+                note_forced(layout, change.files)
             apply_together(layout, change.files)
             view.listing.refresh(change.files)
             sync_catalogs(view.listing, {folder_of(path) for path in change.files})

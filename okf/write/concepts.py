@@ -18,7 +18,7 @@ from okf.format.yaml_text import dump_fields
 from okf.ontology.ontology import ConceptType
 from okf.write.change import Change
 from okf.write.fields import check_written, steps_of
-from okf.write.rules import check_secrets, type_named, why_not_authored
+from okf.write.rules import check_typed, type_named, why_not_authored
 
 _BASE_32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
@@ -56,8 +56,8 @@ def add_concept(
         raise InputError(
             "usage", "the body starts with frontmatter. Take it out, and give its fields with --set"
         )
-    check_secrets("the title", title)
-    check_secrets("the body", body or "")
+    check_typed("the title", title)
+    check_typed("the body", body or "")
     concept = _free_place(change, kind.catalog if folder is None else folder, name or slug(title), title)
     links = list({(rel, target.id): (rel, target) for rel, target in links}.values())
     text = "\n\n".join(_sections(concept, kind, title, body, links))

@@ -17,7 +17,7 @@ from okf.read.rung import FROM, TO
 from okf.write.change import Change
 from okf.write.concepts import is_taken, now
 from okf.write.fields import check_written
-from okf.write.rules import EDGES, check_rel, check_secrets, is_generated
+from okf.write.rules import EDGES, check_rel, check_typed, is_generated
 
 _DEFAULT_FACTS = {"trace_status": "PROPOSED"}
 _NOT_FACTS = ("type", "from", "rel", "to", "generated", "concept")
@@ -41,7 +41,7 @@ def add_edge(
     facts = dict(facts or {})
     if taken := [key for key in _NOT_FACTS if key in facts]:
         raise InputError("usage", f"`{taken[0]}` cannot be given as a fact of an edge")
-    check_secrets("the reason", reason)
+    check_typed("the reason", reason)
     stating = [each for each in edge_concepts(change.view, source) if each.key == (source.id, rel, target.id)]
     if retract:
         _check_retractable(change, (source.id, rel, target.id), is_stated=bool(stating))

@@ -17,7 +17,7 @@ from okf.ontology.check import check_fields
 from okf.query.staleness import parse_moment
 from okf.write.actors import is_person
 from okf.write.change import Change
-from okf.write.rules import check_rel, type_named
+from okf.write.rules import check_rel, is_generated, type_named, why_not_authored
 
 _ALWAYS_TEXT = frozenset(("type", "title", "description", "id", "status", "family", "author", "commit"))
 _LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?|[01]\.0")
@@ -68,7 +68,12 @@ def check_written(change: Change, old: Concept | None, new: Concept) -> None:
         if not text_of(fields.get(key)) and (not old or text_of(before.get(key))):
             raise InputError("bad-field", f"a concept needs a `{key}`")
     if any(fields.get(key) != before.get(key) for key in ("type", "family")):
-        type_named(ontology, f"{node.family}:{node.type}" if node.family else node.type)
+        kind = type_named(ontology, f"{node.family}:{node.type}" if node.family else node.type)
+        if old and (why := why_not_authored(kind)) and old.record.node.type != node.type:
+            raise RefusedError("generated", f"a concept cannot be made a {kind.name}: {why}")
+    if is_generated(node) and not (old and is_generated(old.record.node)):
+        message = f"{node.generated_by} marks files that okf may rewrite or remove. Name another producer"
+        raise RefusedError("generated", message)
     known = set(check_fields(ontology, before))
     faults = [
         each.message

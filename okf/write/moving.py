@@ -1,11 +1,14 @@
 """Moving and removing a concept without breaking what points at it."""
 
+import os
 import posixpath
 import re
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from okf.bundle.files import read_bytes
-from okf.errors import InputError, RefusedError
+from okf.errors import InputError, OkfError, RefusedError
 from okf.format import names
 from okf.format.body import BodyLink
 from okf.format.edit import set_field
@@ -43,7 +46,19 @@ def move_concept(change: Change, node: Node, path: str) -> ConceptId:
         change.edit(concept, partial(move.relinked, concept, concept))
     change.put(new, move.relinked(node.id, new, change.read(node.id) or b""), was=node.id)
     change.put(node.id, None)
+    _relink_logs(change, move)
     return new
+
+
+def _relink_logs(change: Change, move: "Move") -> None:
+    """A `log.md` is no concept, but people follow its links."""
+    for log in sorted({posixpath.join(folder, "log") for folder in ("", *change.view.listing.folders)}):
+        file = change.layout.root / f"{log}.md"
+        if file.is_file() and not file.is_symlink():
+            with suppress(OkfError):  # one that cannot be read, or is another's, holds up no move
+                old = file.read_bytes()
+                if (new := move.relinked(log, log, old)) != old:
+                    change.put_plain(f"{log}.md", new)
 
 
 def pointing_at(change: Change, node: Node) -> list[ConceptId]:
@@ -98,11 +113,21 @@ def _destination(change: Change, node: Node, path: str) -> ConceptId:
         raise RefusedError(
             "generated", f"{layout.settings.code.dir}/ is the code layer's. Choose another folder"
         )
+    for depth in range(1, len(folders) + 1):
+        _check_folder(layout.root.joinpath(*folders[:depth]))
     if new != node.id and is_taken(change, new):
         file, own = layout.root / f"{new}.md", layout.root / f"{node.id}.md"
         if names.fold(new) != names.fold(node.id) or (file.exists() and not file.samefile(own)):
             raise RefusedError("exists", f"{file} is already there. Choose another path")
     return new
+
+
+def _check_folder(folder: Path) -> None:
+    """Folders that differ only in case are one folder on macOS and Windows."""
+    present = [names.composed(name) for name in os.listdir(folder.parent)] if folder.parent.is_dir() else []
+    twins = [name for name in present if names.fold(name) == names.fold(folder.name)]
+    if twins and folder.name not in twins:
+        raise InputError("bad-path", f"{folder.with_name(twins[0])} differs only in case. Spell it that way")
 
 
 class Move:

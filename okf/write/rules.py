@@ -1,5 +1,6 @@
 """What keeps cooperating writers apart. Each refusal says how to go on."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -104,14 +105,21 @@ def generated_error(node: Node, what: str) -> RefusedError:
     )
 
 
-def check_open(path: str, concept: Concept) -> None:
+def check_open(path: str, concept: Concept, way: str = "pass --force") -> None:
     state = text_of(concept.document.frontmatter.get("truth_state")).lower()
     if state in _CLOSED_STATES:
         raise RefusedError(
             "truth-state",
             f"{path} has `truth_state: {state}`, so it stays as it is. Write a new concept that "
-            "`supersedes` it, or pass --force",
+            f"`supersedes` it, or {way}",
         )
+
+
+def check_typed(where: str, text: str) -> None:
+    """For text from a command line, which may be in any encoding."""
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError("not-utf8", f"{where} is not UTF-8. Set the terminal to UTF-8, and give it again")
+    check_secrets(where, text)
 
 
 def check_secrets(where: str, text: str, before: str = "") -> None:

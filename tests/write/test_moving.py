@@ -93,3 +93,14 @@ def test_rm_refuses_while_a_concept_or_an_edge_points_at_it(notes):
     notes.okf("rm", "x/b")
     notes.okf("rm", "a", "--force")
     assert sorted(notes.markdown()) == ["c.md", "index.md"]
+
+
+def test_mv_rewrites_the_links_in_a_log(notes):
+    notes.write({"d/b.md": note("B"), "log.md": b"# Log\r\n\r\n- [b](d/b.md)\r\n", "d/log.md": b"\xff"})
+    notes.okf("mv", "d/b", "e/")
+    assert (notes.path / "log.md").read_bytes() == b"# Log\r\n\r\n- [b](e/b.md)\r\n"
+
+
+def test_mv_makes_no_folder_that_differs_from_another_only_in_case(notes):
+    notes.write({"a.md": note("A"), "old/b.md": note("B")})
+    assert "only in case" in notes.okf("mv", "a", "Old/a.md", status=2).err

@@ -19,6 +19,9 @@ def refusal(folder, *arguments, **options):
         (("new", "Gizmo", "X"), "unknown-type"),
         (("set", "risk", "type=Gizmo"), "unknown-type"),
         (("new", "Edge", "X"), "generated"),
+        (("set", "risk", "type=Edge"), "generated"),
+        (("set", "risk", "type=code:Function"), "generated"),
+        (("set", "risk", "generated.by=process:okf-code"), "generated"),
         (("new", "Note", "X", "--link", "frobs=risk"), "unknown-rel"),
         (("link", "plan", "frobs", "risk"), "unknown-rel"),
         (("set", "plan", "links=[{target: /risk.md, rel: frobs}]"), "unknown-rel"),
@@ -107,3 +110,9 @@ def test_any_producers_own_keys_are_refused_and_peoples_are_not(notes):
     notes.write({"a.md": note("A", status="accepted", generated={"by": "process:okf-adr"}, owner="ana")})
     assert refusal(notes, "set", "a", "status=rejected")["code"] == "generated"
     notes.okf("set", "a", "owner=ben")
+
+
+def test_text_typed_in_another_encoding_is_refused_by_name(notes):
+    notes.write({"a.md": note("A"), "b.md": note("B")})
+    assert "title is not UTF-8" in notes.okf("new", "Note", "caf\udce9", status=2).err
+    assert "reason is not" in notes.okf("link", "a", "related_to", "b", "--reason", "\udce9", status=2).err

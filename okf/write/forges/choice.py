@@ -67,7 +67,7 @@ def forge_for(settings: ForgeSettings, remote_urls: Sequence[str]) -> Forge | No
 def _through_program(kind: str, host: str, path: str) -> Forge:
     name = "gh" if kind == "github" else "glab"
     program = shutil.which(name)
-    if not program:
+    if not program or not os.path.isabs(program):  # Windows looks in the working folder first
         raise NoLoginError("no-forge", f"{name} is not on PATH. Install it, and run `{name} auth login`")
     transport = through_program(program, host)
     if kind == "github":

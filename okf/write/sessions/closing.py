@@ -13,7 +13,7 @@ from okf.errors import InputError, OkfError, RefusedError
 from okf.write.forges.choice import NoLoginError, forge_for
 from okf.write.forges.forge import Forge, ForgeError, Pull
 from okf.write.sessions.clone import Clone, as_committer
-from okf.write.sessions.inspection import check_edits
+from okf.write.sessions.inspection import check_edits, check_history
 from okf.write.sessions.merging import merge_on_forge, merge_with_git
 from okf.write.sessions.opening import check_out, has_worktree
 from okf.write.sessions.records import Record
@@ -118,8 +118,10 @@ def _commit(clone: Clone, record: Record, *, only_bundle: bool) -> Summary | Non
         if ignored := ignored_concepts(record, layout):
             message = "Git ignores these concepts, so they would be lost. Move, delete or `git add -f` them:"
             raise RefusedError("ignored", message, ignored[:20])
-        edits, catalogs = edits_since(record, clone.fork(record))
+        fork = clone.fork(record)
+        edits, catalogs = edits_since(record, fork)
         warnings = check_edits(layout, record, edits)
+        check_history(record, fork)
         if only_bundle and (outside := [edit.path for edit in edits if not edit.inner]):
             message = "--merge is for changes to the bundle alone. Close without it, or undo the changes to:"
             raise RefusedError("outside-bundle", message, outside[:20])

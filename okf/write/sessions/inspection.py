@@ -13,12 +13,20 @@ from okf.query.findings import Finding
 from okf.query.validate import fails, validate
 from okf.query.view import BundleView, open_view
 from okf.read.rung import FROM, TO
-from okf.write.rules import Ownership, check_secrets, generated_error, generated_keys
+from okf.write.rules import (
+    Ownership,
+    check_open,
+    check_secrets,
+    generated_error,
+    generated_keys,
+    is_generated,
+)
 from okf.write.sessions.records import Record
-from okf.write.sessions.work import Edit
+from okf.write.sessions.work import Edit, unpushed_edits
 from okf.write.sync import sync
 
 _SHOWN = 20
+_INSIST = "undo the edit, or stand by it with `okf verify --force` or `okf rm --force`"
 
 
 def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[Finding]:
@@ -34,6 +42,8 @@ def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[F
     for edit in edits:
         check_secrets(edit.path, _text(edit.new), _text(edit.old))
         old, new = concepts_of(layout, edit)
+        if old and edit.inner not in record.forced and not is_generated(old.record.node):
+            check_open(edit.inner, old, _INSIST)
         nodes = [each.record.node for each in (old, new) if each]
         if nodes and all(node.generated_by == CODE_PRODUCER for node in nodes) and _facts(old) != _facts(new):
             generated[edit.inner] = nodes[0]
@@ -45,6 +55,16 @@ def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[F
         for path in generated.keys() & sync(layout, check=True).paths:
             raise generated_error(generated[path], "this session's change to it")
     return findings
+
+
+def check_history(record: Record, since: str) -> None:
+    """A secret that was taken out of its file is still in the commit that added it."""
+    for commit, edit in unpushed_edits(record, since):
+        try:
+            check_secrets(f"{edit.path} in commit {commit[:10]}", _text(edit.new), _text(edit.old))
+        except RefusedError as error:
+            way = f"`git reset --soft {commit[:10]}^` in {record.folder} drops the commit and keeps the work"
+            raise RefusedError(error.code, f"{error.message}. {way}") from None
 
 
 def findings_in(view: BundleView, paths: Collection[str]) -> list[Finding]:

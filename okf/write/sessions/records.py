@@ -1,11 +1,12 @@
 """What a clone remembers of its sessions. It lies in Git's own folder, which no commit can write to."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from okf.bundle.files import write_atomically
 from okf.bundle.git import git
@@ -29,6 +30,7 @@ class Record(Struct, frozen=True, kw_only=True):
     target: str  # the branch that it is merged into
     start: str  # the commit that it began at
     actors: dict[str, ActorSettings] = {}  # as they were then, so that a session cannot widen its own rights
+    forced: tuple[str, ...] = ()  # paths in the bundle that were written with --force
     state: Literal["open", "closed", "merged"] = "closed"
     pull_request: str | None = None
     pull_number: int | None = None
@@ -78,6 +80,13 @@ def load_record(common: Path, session: str) -> Record | None:
 def all_records(common: Path) -> list[Record]:
     files = sorted(records_folder(common).glob("*.json"))
     return [record for file in files if (record := load_record(common, file.stem))]
+
+
+def note_forced(layout: Layout, paths: Iterable[str]) -> None:
+    """In a session, `close` then lets these changes pass too."""
+    if record := session_around(layout):
+        forced = tuple(sorted({*record.forced, *paths}))
+        save_record(common_folder(record.folder), structs.replace(record, forced=forced))
 
 
 def session_around(layout: Layout) -> Record | None:

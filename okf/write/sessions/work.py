@@ -1,13 +1,15 @@
 """What a session has changed, read from Git and so with hand edits in it."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from okf.bundle.catalogs import is_skeleton
-from okf.bundle.git import git_bytes
+from okf.bundle.git import git, git_bytes
 from okf.bundle.layout import Layout, find_layout
+from okf.bundle.sweeper import is_within
+from okf.errors import RefusedError
 from okf.format.draft import dressed_like, plain_text
 from okf.format.markdown import BEGIN, END, outside_block, split_block
 from okf.format.names import folder_of, is_catalog
@@ -32,6 +34,10 @@ def is_concept_path(inner: str) -> bool:
 
 
 def bundle_in(folder: Path, record: Record) -> Layout:
+    """The branch may have a symbolic link where the user's checkout has the bundle."""
+    if not is_within(str(folder / record.bundle), os.path.realpath(folder)):
+        message = f"on the session's branch, {record.bundle} is a link that leaves the repository"
+        raise RefusedError("outside-repository", message)
     return find_layout(folder / record.bundle)
 
 
@@ -75,6 +81,17 @@ def edits_since(record: Record, commit: str) -> tuple[list[Edit], dict[str, byte
                 continue
         edits.append(Edit(path, inner, old, new))
     return edits, catalogs
+
+
+def unpushed_edits(record: Record, since: str) -> Iterator[tuple[str, Edit]]:
+    """Each change in each commit that a push would publish, even one that a later commit took back."""
+    commits = git(
+        record.folder, "rev-list", "--no-merges", "--min-parents=1", "HEAD", "--not", since, "--remotes"
+    )
+    for commit in commits.split():
+        paths = sorted(paths_between(record.folder, f"{commit}^", commit))
+        old, new = (files_at(record.folder, each, paths) for each in (f"{commit}^", commit))
+        yield from ((commit, Edit(path, inner_path(record, path), old[path], new[path])) for path in paths)
 
 
 def files_at(folder: Path, commit: str, paths: Collection[str]) -> dict[str, bytes | None]:

@@ -213,3 +213,36 @@ def test_a_bundle_that_is_the_whole_repository_merges_only_markdown(tmp_path):
     assert close(wiki, ana, "--merge", status=3)["error"]["candidates"] == ["build.sh"]
     ana.tree.write({"build.sh": None})
     assert close(wiki, ana, "--merge")["merged"] and "Idea" in wiki.read("features/index.md")
+
+
+def test_a_secret_that_is_only_in_an_earlier_commit_is_not_pushed(team, origin):
+    ana, token = writer(team, "ana", "Idea"), "ghp_" + "q7Rw2LmZ9" * 4
+    ana.tree.commit().write({SHARED: note("Shared", token, type="Feature")}).commit()
+    ana.tree.write({SHARED: note("Shared", "Clean.", type="Feature")}).commit()
+    error = close(team, ana, status=3)["error"]
+    assert error["code"] == "secret" and token not in error["message"]
+    ana.tree.git(*error["message"].split("`")[1].split()[1:])
+    close(team, ana)
+    history = origin.git("log", "-p", "--all")
+    assert token not in history and "Clean." in history and "Idea" in history
+
+
+def test_a_hand_edit_to_an_archived_concept_needs_force_like_any_other(team):
+    team.write({SHARED: note("Shared", "Old.", type="Feature", truth_state="archived")}).commit()
+    ana = writer(team, "ana")
+    ana.tree.replace(SHARED, "Old.", "New.")
+    assert close(team, ana, "--merge", status=3)["error"]["code"] == "truth-state"
+    ana.tree.okf("verify", "Shared", "--force")
+    assert close(team, ana, "--merge")["merged"] and "New." in team.read(SHARED)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_a_bundle_that_became_a_link_on_the_shared_branch_is_not_followed(team, origin, tmp_path):
+    ana, outside = writer(team, "ana", "Idea"), Folder(tmp_path / "outside")
+    other = clone_of(origin, "other")
+    other.git("rm", "-rq", "knowledge")
+    (other.path / "knowledge").symlink_to(outside.path)
+    other.commit().git("push", "-q")
+    assert team.json("session", "open", status=3)["error"]["code"] == "outside-repository"
+    close(team, ana, "--merge", status=3)
+    assert not list(outside.path.iterdir()) and open_ids(team) == [ana.id]
