@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from okf.bundle.cache import write_lock
-from okf.bundle.layout import Layout
+from okf.bundle.layout import Layout, checkout_around
 from okf.code.languages import language_of
-from okf.errors import RefusedError
+from okf.errors import InputError, RefusedError
 from okf.format import names
 from okf.format.markdown import code_span, one_line
 from okf.format.model import CODE_PRODUCER
@@ -18,6 +18,8 @@ from okf.hosts.governing import ruling_lines, rulings_on
 from okf.query.status import UNREADY, obstacle
 from okf.query.validate import fails, validate
 from okf.query.view import BundleView, ReadOptions, open_view
+from okf.write.sessions.opening import session_layout
+from okf.write.sessions.records import WORKTREES
 from okf.write.sync import sync_catalogs
 
 _LOCK_WAIT = 0.5
@@ -25,6 +27,7 @@ _LOCK_WAIT = 0.5
 
 def after_edit(call: Call, layout: Layout, conversation: Conversation) -> str:
     files = [Path(path).resolve() for path in dict.fromkeys(call.edited)]
+    layout = _where_edited(layout, files)
     concepts = [path for path in _within(layout.root, files) if path.endswith(".md") and _is_swept(path)]
     sources = [path for path in _within(layout.repository, files) if language_of(path)]
     if not (concepts or sources) or obstacle(layout) in UNREADY:
@@ -37,6 +40,15 @@ def after_edit(call: Call, layout: Layout, conversation: Conversation) -> str:
     if concepts and (layout.config_file or (layout.root / "index.md").exists()):
         _regenerate_catalogs(view, concepts)
     return as_many_as_fit(LABEL, lines, call.fits) if lines else ""
+
+
+def _where_edited(layout: Layout, files: list[Path]) -> Layout:
+    """An agent that opens a session edits in its worktree, while the host stays in the user's checkout."""
+    home = checkout_around(layout.root)
+    for path in _within(home / WORKTREES, files) if home else ():
+        with suppress(InputError):
+            return session_layout(layout, path.partition("/")[0])
+    return layout
 
 
 def _within(folder: Path, files: list[Path]) -> list[str]:

@@ -12,7 +12,7 @@ from okf.hosts.call import Call
 _MAX_PROMPT = 100_000
 _MAX_WORDS = 200
 _MAX_WORD = 500
-_BETWEEN_WORDS = str.maketrans(dict.fromkeys("`'\"“”‘’<>,;|*{}=，。、：；？！（）「」", " "))
+_BETWEEN_WORDS = str.maketrans(dict.fromkeys("`'\"“”‘’<>,;|*{}=，。、：；？！（）「」『』【】《》«»—…", " "))
 # Shaped like a requirement id, and never one.
 _STANDARDS = ("UTF-", "SHA-", "ISO-", "GPT-", "AES-", "CVE-", "CWE-", "PEP-")
 _CODING_WORDS = (
@@ -60,9 +60,18 @@ def _words(prompt: str) -> Iterator[str]:
     for chunk in prompt.translate(_BETWEEN_WORDS).split():
         if not chunk.rstrip(".").isalpha() and "://" not in chunk and len(chunk) < _MAX_WORD:
             # Brackets may be part of a path, as in `app/[id]/page.tsx`, or stand around one.
-            for part in (chunk, *re.split(r"[()\[\]]", chunk)):
+            for part in (chunk, *re.split(r"[()\[\]]", chunk), *_joined(chunk)):
                 if _has_shape(word := part.lstrip("@#([").rstrip(".:!?)]").replace("\\", "/")):
                     yield word
+
+
+def _joined(chunk: str) -> list[str]:
+    """Names with no space around them: in Chinese or Japanese, after a label, in italics or in a row."""
+    parts = [] if chunk.isascii() else re.split(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]+", chunk)
+    if found := re.fullmatch(r"[A-Za-z]{2,}:([^:]+)|_+(.+?)_+[.:!?]*", chunk):
+        parts.append(found[1] or found[2])
+    row = chunk.rstrip(".:!?").split("/")
+    return parts + (row if len(row) > 1 and all(map(_is_key, row)) else [])
 
 
 def _has_shape(word: str) -> bool:

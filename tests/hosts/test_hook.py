@@ -101,3 +101,11 @@ def test_a_decision_on_a_folder_governs_the_files_in_it(agent):
     rule = note("No floats for money", type="DecisionRecord", links=[("governs", "src/library/")])
     agent.folder.write({"knowledge/decisions/money.md": rule})
     assert "No floats" in agent.edit("src/library/desk.py")
+
+
+def test_an_edit_in_a_session_worktree_is_answered_from_that_worktree(agent):
+    tree = Folder(agent.folder.commit().json("session", "open", "--actor", "bot")["worktree"])
+    tree.write({"knowledge/features/holds.md": note("Holds", "[gone](gone.md)", type="Feature")})
+    assert "broken-link" in agent.edit(str(tree.path / "knowledge/features/holds.md"))
+    assert "holds.md" in tree.read("knowledge/features/index.md")
+    assert agent.folder.git("status", "--porcelain") == ""

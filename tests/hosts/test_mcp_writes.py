@@ -2,7 +2,8 @@ import pytest
 
 from okf.hosts.mcp.server import make_server
 from okf.query.view import ReadOptions
-from tests.folders import FINES, LATE_FEE, RECEIPT
+from tests.folders import FINES, LATE_FEE, RECEIPT, note
+from tests.hosts.agent import TOKEN
 from tests.hosts.mcp_client import connected
 
 
@@ -89,3 +90,25 @@ def test_a_feature_is_traced_from_its_plan_to_its_matrix(branch):
         assert tools.json("trace_settle", **feature)["waiting"]
         assert "outside" in tools.text("trace_settle", **feature, junit="../junit.xml", fails=True)
         assert "The switch" in tools.text("trace_report", **feature)
+
+
+def test_a_read_in_a_session_lays_its_changes_over_what_has_landed_since(planned):
+    with writer(planned.commit()) as tools:
+        session = tools.json("session_open")["id"]
+        tools.json("new", type="Feature", title="Holds", links={"related_to": ["Renewals"]}, session=session)
+        planned.okf("new", "Feature", "Landed")
+        planned.commit()
+        assert tools.json("show", ref="Landed", session=session)["id"] == "features/landed"
+        for tool in ("pack", "links", "impact"):
+            assert "features/holds" in tools.text(tool, ref="Holds", session=session)
+
+
+def test_a_snippet_that_is_cut_inside_a_secret_shows_none_of_it(planned):
+    pads = range(0, 200, 16)
+    bodies = [
+        f"{'a ' * 200}{TOKEN}{' b' * (pad // 2)} okapi {'c ' * (pad // 2)}{TOKEN}{' d' * 200}" for pad in pads
+    ]
+    planned.write({f"knowledge/n{at}.md": note("Cut", body) for at, body in enumerate(bodies)})
+    with writer(planned) as tools:
+        found = tools.text("search", text="okapi", limit=20)
+    assert found.count("okapi") == len(bodies) and TOKEN[4:10] not in found and TOKEN[-6:] not in found

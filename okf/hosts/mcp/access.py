@@ -18,6 +18,7 @@ from okf.query.status import ADVICE
 from okf.query.view import BundleView, ReadOptions, open_view
 from okf.write.actors import is_person
 from okf.write.sessions.opening import session_layout
+from okf.write.sessions.overlay import open_session_view
 
 Tool = Callable[..., str]
 Ref = Annotated[
@@ -43,10 +44,13 @@ class Access(Struct, frozen=True):
 
     def read(self, operation: Callable[[BundleView], object], words: list[str], session: str = "") -> str:
         """`words` are those of the command that gives the same answer."""
-        layout = self.layout(session)
-        with open_view(layout, self.options) as view:
+        layout = self.layout()
+        opened = (
+            open_session_view(layout, session, self.options) if session else open_view(layout, self.options)
+        )
+        with opened as view:
             result = operation(view)
-        return reply(result, layout, command(*words, *flags(session=session), only=self.options.only))
+        return reply(result, view.layout, command(*words, *flags(session=session), only=self.options.only))
 
     def write(self, operation: Callable[[Layout], object], session: str, *refs: str) -> str:
         """`refs` name what the operation touches, which must lie within `--only`."""

@@ -58,15 +58,28 @@ class Reads:
         """One concept as it is written: its frontmatter and body."""
         return self._access.read(lambda view: show(view, ref), ["show", ref], session)
 
-    def links(self, ref: Ref, direction: Literal["in", "out", "both"] = "both", rel: str = "") -> str:
+    def links(
+        self,
+        ref: Ref,
+        direction: Literal["in", "out", "both"] = "both",
+        rel: str = "",
+        session: SessionId = "",
+    ) -> str:
         """A concept's direct edges. Direction `in` with rel `calls` gives a function's callers."""
         inbound, outbound, rels = direction != "out", direction != "in", [rel] * bool(rel)
         return self._access.read(
             lambda view: links(view, ref, inbound=inbound, outbound=outbound, rels=rels),
             ["links", ref, *[f"--{direction}"] * (direction != "both"), *flags(rel=rel)],
+            session,
         )
 
-    def pack(self, ref: Ref, hops: Annotated[int, Field(ge=0)] = HOPS, max_nodes: Count = MAX_NODES) -> str:
+    def pack(
+        self,
+        ref: Ref,
+        hops: Annotated[int, Field(ge=0)] = HOPS,
+        max_nodes: Count = MAX_NODES,
+        session: SessionId = "",
+    ) -> str:
         """A briefing on one symbol, file or concept: its source or text, the decisions that govern it and
         what it depends on."""
         return self._access.read(
@@ -76,9 +89,17 @@ class Reads:
                 ref,
                 *flags(hops=hops * (hops != HOPS), max_nodes=max_nodes * (max_nodes != MAX_NODES)),
             ],
+            session,
         )
 
-    def impact(self, ref: Refs = "", diff: Diff = "", depth: Count = DEPTH, limit: Count = 12) -> str:
+    def impact(
+        self,
+        ref: Refs = "",
+        diff: Diff = "",
+        depth: Count = DEPTH,
+        limit: Count = 12,
+        session: SessionId = "",
+    ) -> str:
         """What may break if this changes: code, tests, systems and decisions, nearest first. `limit` cuts
         each group and `totals` counts all. `blind_spots` are where a dependency may have been missed."""
         refs = _start(ref, diff)
@@ -89,6 +110,7 @@ class Reads:
                 else impact_of_diff(touched_since(view, diff), depth=depth, limit=limit)
             ),
             ["impact", *refs, *flags(diff=diff, depth=depth, limit=limit)],
+            session,
         )
 
     def context(self, task: str, limit: Count = 10) -> str:
