@@ -104,6 +104,8 @@ def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
         export function made() { new Form().reset(); }
         export async function awaited() { (await load()).submit(); }
         export function handed(form: Again) { form.submit(); }
+        function own(): Form { return null; }
+        export function indirect() { own().submit(); }
         export function unrelated(other) { other.submit(); }
         export class Mine extends Form { submit() { this.reset(); } }
     """
@@ -122,6 +124,8 @@ def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
         ("awaited", "calls", "form.ts::Form.submit"),
         ("handed", "references", "form.ts::Form"),
         ("handed", "calls", "form.ts::Form.submit"),
+        ("own", "references", "form.ts::Form"),
+        ("indirect", "calls", "form.ts::Form.submit"),
         ("Mine", "inherits", "form.ts::Form"),
         ("Mine.submit", "overrides", "form.ts::Form.submit"),
         ("Mine.submit", "calls", "form.ts::Base.reset"),
