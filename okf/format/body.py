@@ -40,11 +40,17 @@ def find_links(body: str) -> Iterator[BodyLink]:
             continue
         line += data.count(b"\n", counted, start)
         counted = max(start, counted)
-        if isinstance(link["link_type"], dict):
+        if not isinstance(link["link_type"], dict):
+            yield BodyLink("link" if "Link" in tag else "image", link["dest_url"], line, start, end)
+        elif _is_name(link["dest_url"]):
             # In a table, the bar before a label is typed with a backslash.
             yield BodyLink("wikilink", link["dest_url"].removesuffix("\\"), line, start, end)
-        else:
-            yield BodyLink("link" if "Link" in tag else "image", link["dest_url"], line, start, end)
+
+
+def _is_name(text: str) -> bool:
+    """Double brackets also stand around a test in a shell, and a list of lists."""
+    is_test = text.startswith(" ") and text.endswith(" ") and ("$" in text or text.startswith((" -", " !")))
+    return not (is_test or "],[" in text or "], [" in text)
 
 
 def first_heading(body: str) -> str:

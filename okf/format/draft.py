@@ -100,11 +100,22 @@ def plain_text(data: bytes) -> bytes:
 
 
 def dressed_like(model: bytes, plain: bytes) -> bytes:
+    """With the model's byte order mark and line ends. Lines that stay at either end keep their own."""
     if plain == plain_text(model):
         return model
+    old, new = model.removeprefix(_BOM).splitlines(keepends=True), plain.splitlines(keepends=True)
+    head = _same_lines(old, new)
+    tail = _same_lines(old[head:][::-1], new[head:][::-1])
+    changed = b"".join(new[head : len(new) - tail])
     if model.partition(b"\n")[0].endswith(b"\r"):
-        plain = plain.replace(b"\n", b"\r\n")
-    return _BOM * model.startswith(_BOM) + plain
+        changed = changed.replace(b"\n", b"\r\n")
+    return b"".join([_BOM * model.startswith(_BOM), *old[:head], changed, *old[len(old) - tail :]])
+
+
+def _same_lines(old: list[bytes], new: list[bytes]) -> int:
+    """How many lines at the start differ at most in their line ends."""
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((at for at, (a, b) in pairs if a.replace(b"\r\n", b"\n") != b), min(len(old), len(new)))
 
 
 def _sides(plain: bytes) -> list[bytes]:

@@ -12,7 +12,9 @@ from okf.format.problems import Problem, UnreadableError
 from okf.format.yaml_repair import Reading, read_yaml
 from okf.format.yaml_spans import Step, descend, outline
 
-_CUT_AT_HASH = re.compile(r"""^(title|description):[ \t]++(?:[^"'|>\n].*?[ \t])?#""", re.I | re.MULTILINE)
+_CUT_AT_HASH = re.compile(
+    r"""^(title|description|tags(?=:[ \t]++#\w)):[ \t]++(?:[^"'|>\n].*?[ \t])?#""", re.I | re.MULTILINE
+)
 _MAX_WARNINGS = 100  # of one kind in one file
 
 

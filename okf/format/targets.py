@@ -14,6 +14,7 @@ _URL = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+:(?!:)")
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _FEDERATED = re.compile(r"federation:([^:/]+):(.+)")
 _PLAIN_ABSOLUTE = re.compile(r"(?:/[\w+@-][\w.+@-]*)+\.md", re.ASCII)
+_WIKILINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 _FOLDER = re.compile(r"(^|/)\.{0,2}$")
 
 
@@ -47,17 +48,29 @@ def field_target(text: str, source: ConceptId, site: Site) -> Target:
     """A frontmatter target, which may also be an id, a code reference or a path from either root."""
     if _PLAIN_ABSOLUTE.fullmatch(text) and text.startswith(f"/{site.code_dir}/"):
         return Target((names.by_id(text[1:-3]),), (join(site.prefix, text[1:]),))
+    if wikilink := _WIKILINK.fullmatch(text):
+        return wiki_target(wikilink[1], source, site)
     path, _, symbol = text.partition("::")
     if symbol and not _URL.match(text):
         path = normpath(path.replace("\\", "/").lstrip("/"))
         return Target(escapes=True) if leaves_root(path) else Target((names.by_code(f"{path}::{symbol}"),))
-    as_path = path_target(text, source, site)
+    as_path = _field_path(text, source, site)
     if as_path.escapes or text.startswith(("/", "./", "../", "federation:")):
         return as_path
     by_key = Target((names.by_key(text),))
     if _URL.match(text):
         return Target() if "//" in text or text.startswith("mailto:") else by_key
-    return _either(as_path, by_key, path_target("/" + text, source, site))
+    return _either(as_path, by_key, _field_path("/" + text, source, site))
+
+
+def _field_path(text: str, source: ConceptId, site: Site) -> Target:
+    """Unlike a body link it need not be a URL, so `C#.md` and `100%25.md` may be the files' own names."""
+    as_url = path_target(text, source, site)
+    escaped = text.replace("%", "%25").replace("#", "%23").replace("?", "%3F")
+    if escaped == text or not text.endswith(".md") or ".md#" in text or ".md?" in text:
+        return as_url
+    as_typed = path_target(escaped, source, site)
+    return as_typed if "#" in text or "?" in text else _either(as_url, as_typed)
 
 
 def wiki_target(text: str, source: ConceptId, site: Site) -> Target:

@@ -10,7 +10,7 @@ from okf.bundle.layout import Layout
 from okf.format.body import code_blocks_under
 from okf.format.concept import Concept
 from okf.format.frontmatter import field_line
-from okf.format.mentions import FieldPath, Mention, malformed_entries
+from okf.format.mentions import MAX_RELS, FieldPath, Mention, malformed_entries
 from okf.format.names import is_catalog
 from okf.format.problems import Problem, Severity
 from okf.format.record import text_of
@@ -74,7 +74,12 @@ def _envelope(concept: Concept) -> Iterator[_Found]:
 def _shape(concept: Concept, layout: Layout) -> Iterator[_Found]:
     node, fields = concept.record.node, concept.document.frontmatter
     for field in malformed_entries(fields):
-        yield "warning", "malformed-link", field, "a `links` entry needs a `target`"
+        yield (
+            "warning",
+            "malformed-link",
+            field,
+            f"a `links` entry needs one `target`, and {MAX_RELS} rels at most",
+        )
     if node.type == "Edge":
         for key in ("from", "rel", "to"):
             if not text_of(fields.get(key)):

@@ -71,6 +71,8 @@ def _of_files(view: BundleView, paths: Sequence[str]) -> Iterator[Finding]:
 
 def _of_mention(view: BundleView, path: str, mention: Mention) -> Iterator[tuple[Severity, str, str]]:
     target = mention.target
+    if mention.may_be_words:
+        return
     if mention.rel and not view.ontology.knows_rel(mention.rel):
         yield "info", "unknown-rel", f"no family knows the rel `{mention.rel}`"
     if target.escapes:

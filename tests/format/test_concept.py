@@ -127,3 +127,45 @@ def test_the_short_cut_takes_all_that_the_code_layer_writes(library):
     files = {path: data for path, data in library.markdown("knowledge").items() if "index.md" not in path}
     assert files
     assert all(parse_generated(path[:-3], data, "code") for path, data in files.items())
+
+
+@pytest.mark.parametrize("text", ["[[ $b ]]", "if [[ -f b ]]; then", "[[1, 2], [3]]"])
+def test_double_brackets_of_shell_and_lists_are_no_links(notes, text):
+    notes.write({"a.md": note("A", text), "b.md": note("$b")}).okf("validate", "--strict")
+    assert not notes.edges()
+
+
+@pytest.mark.parametrize("name", ["C#", "why?", "a%20b"])
+@pytest.mark.parametrize("engine", ["index", "rg", "scan"])
+def test_a_target_may_spell_a_file_name_as_it_is(notes, name, engine):
+    notes.write({"a.md": note("A", links=[("uses", f"/{name}.md")]), f"{name}.md": note("B")})
+    assert [edge["from"] for edge in notes.json("links", "B", "--engine", engine)["edges"]] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "rels"),
+    [
+        ('links: ["[[Orders|them]]"]', ["related_to"]),
+        ('links: [{target: /t/orders.md, rel: [cites, " uses "]}]', ["cites", "uses"]),
+        ("sources: [{resource: t/orders}, {resource: interviews}]", ["derived_from"]),
+        ("sources: [{resource: '/t/orders.md#keys'}]", ["derived_from"]),
+    ],
+)
+def test_other_spellings_in_frontmatter_are_edges_that_follow_a_move(notes, fields, rels):
+    notes.write({"a.md": f"---\ntype: Note\ntitle: A\n{fields}\n---\n", "t/orders.md": note("Orders")})
+    assert list(notes.edges()) == [("a", rel, "t/orders") for rel in rels]
+    assert "broken-link" not in notes.okf("validate").out
+    notes.okf("mv", "t/orders", "u/sales.md")
+    assert [key for key in notes.edges() if key[0] == "a"] == [("a", rel, "u/sales") for rel in rels]
+
+
+def test_hashtags_that_yaml_drops_are_a_warning(notes):
+    notes.write({"a.md": "---\ntype: Note\ntitle: A\ntags: #one #two\n---\n"})
+    assert "cut-at-hash" in notes.okf("validate").out
+    assert "cut-at-hash" not in notes.replace("a.md", "#one #two", "[one] # two").okf("validate").out
+
+
+def test_rels_past_the_limit_of_an_entry_are_a_warning(notes):
+    notes.write({"a.md": note("A", links=[([f"r{n}" for n in range(17)], "/b.md")]), "b.md": note("B")})
+    assert len(notes.edges()) == 16
+    assert "16 rels at most" in notes.okf("validate", "--strict", status=1).out
