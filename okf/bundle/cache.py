@@ -27,7 +27,10 @@ def cache_file(layout: Layout, name: str) -> Path:
         raise PermissionError(0, "the cache must hold no symbolic link; delete it", str(folder))
     ignore = folder / ".gitignore"
     if not ignore.is_file() or not ignore.stat().st_size:
-        ignore.write_bytes(b"*\n")
+        try:
+            ignore.write_bytes(b"*\n")
+        except OSError as error:  # that of a full disk names no file
+            raise OSError(error.errno, error.strerror, str(ignore)) from error
     return folder / name
 
 

@@ -1,5 +1,6 @@
 """Keeping each folder's index.md in step with what the folder holds."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
@@ -17,7 +18,7 @@ Records = Callable[[Collection[ConceptId]], Mapping[ConceptId, Record]]
 
 ROOT_TITLE = "Knowledge"
 _DESCRIPTION_LENGTH = 120
-_HAS_TYPE = re.compile(rb"\A---\s*\n(?:(?!---).*\n)*?type\s*:", re.IGNORECASE)
+_HAS_TYPE = re.compile(rb"\A\s*+---[ \t]*\n(?:(?!---).*\n)*?type\s*:", re.IGNORECASE)
 
 
 def plan_catalogs(listing: Listing, records: Records, only: Collection[str] | None = None) -> Plan:
@@ -40,6 +41,8 @@ def plan_catalogs(listing: Listing, records: Records, only: Collection[str] | No
         try:
             old = read_bytes(layout, path) if _has_catalog(listing, folder) else None
             new = _rewrite(layout, folder, old, listed, known, typed)
+            if new != old:
+                _check_place(listing, folder)
         except (OSError, ValueError) as error:
             blocked.append(Skipped(path, getattr(error, "strerror", None) or str(error)))
             continue
@@ -54,10 +57,24 @@ def _has_catalog(listing: Listing, folder: str) -> bool:
     return catalog_of(folder) + ".md" in listing.stamps(folder)
 
 
+def _check_place(listing: Listing, folder: str) -> None:
+    """Raises ValueError where writing a folder's catalog would replace something else."""
+    path = catalog_of(folder) + ".md"
+    if os.path.islink(f"{listing.layout.root}/{path}"):
+        raise ValueError("it is a symbolic link, so no listing is written into it")
+    if not _has_catalog(listing, folder) and folder in listing.folders:
+        for name in os.listdir(f"{listing.layout.root}/{folder}"):
+            if name.lower() == "index.md" != name:
+                raise ValueError(f"on macOS and Windows it would replace {name}; rename that file")
+
+
 def _root_is_typed(listing: Listing) -> bool:
     if not _has_catalog(listing, ""):
         return True
-    return bool(_HAS_TYPE.match(plain_text(read_bytes(listing.layout, "index.md"))))
+    try:
+        return bool(_HAS_TYPE.match(plain_text(read_bytes(listing.layout, "index.md"))))
+    except OSError:  # reported when its turn comes
+        return True
 
 
 def _upward(folder: str) -> Iterator[str]:

@@ -68,7 +68,15 @@ def apply_changes(layout: Layout, changes: Changes, *, prune: bool = True) -> No
             if (folder := os.path.dirname(file)) not in made:
                 os.makedirs(folder, exist_ok=True)
                 made.add(folder)
-            write_atomically(file, data, scratch)
+            write_atomically(_behind_link(layout, file), data, scratch)
+
+
+def _behind_link(layout: Layout, file: str) -> str:
+    """A concept that is a link to a Markdown file of the repository stays one: that file is edited."""
+    if not os.path.islink(file):
+        return file
+    real = os.path.realpath(file)
+    return real if file[-3:] == real[-3:] == ".md" and os.path.isfile(real) and layout.holds(real) else file
 
 
 def prune_folders(layout: Layout, removed: Iterable[str]) -> None:

@@ -55,6 +55,7 @@ def find_layout(bundle: str | os.PathLike[str] | None = None, start: Path | None
 
 def layout_at(path: Path) -> Layout:
     """The bundle at a path, which may also be the root of a repository that has one."""
+    path = path.expanduser()
     if (path / ".git").exists() and any((path / name).is_dir() for name in USUAL_FOLDERS):
         return layout_around(path)
     return _named(path)

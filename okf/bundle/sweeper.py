@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # a stat from the folder's descriptor skips the path lookup
+_INSTALLED = ("node_modules", "site-packages", "bower_components")
 
 # The first changes whenever a concept file in the folder does. The second leaves index.md out, and is 0
 # if there is nothing else.
@@ -44,6 +45,8 @@ class Sweeper:
         where = f"{self._root}/{folder}"
         self.folders.pop(folder, None)
         self.files.pop(folder, None)
+        if self._root == self._repository and self._is_installed(folder):
+            return []
         try:
             if not _BY_DESCRIPTOR:
                 return self._list(os.scandir(where), folder, stamper)
@@ -57,6 +60,13 @@ class Sweeper:
         except PermissionError as error:
             self.passed_over[folder] = error.strerror or "cannot be listed"
             return []
+
+    def _is_installed(self, folder: str) -> bool:
+        """Whether a folder holds other people's packages, rather than a code layer's concepts of them."""
+        parts = folder.split("/")
+        return any(name in parts for name in _INSTALLED) and not any(
+            os.path.exists("/".join([self._root, *parts[:end], ".generator"])) for end in range(1, len(parts))
+        )
 
     def _list(self, found: Iterable[os.DirEntry[str]], folder: str, stamper: Stamper) -> list[str]:
         prefix = folder + "/" if folder else ""

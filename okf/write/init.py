@@ -7,6 +7,7 @@ from okf.bundle.cache import write_lock
 from okf.bundle.files import apply_changes, read_if_present, write_atomically
 from okf.bundle.layout import USUAL_FOLDERS, Layout, checkout_around, configured, nearest_config
 from okf.bundle.settings import CONFIG_NAME, FORMAT
+from okf.code.languages import language_of
 from okf.errors import InputError
 from okf.format.draft import dressed_like, plain_text
 from okf.format.model import CODE_PRODUCER
@@ -24,7 +25,7 @@ def set_up(repository: Path | None = None, *, bundle: Path | None = None, local_
         start = known.parent if known else checkout_around(start) or start
     file = start / CONFIG_NAME
     if not os.path.lexists(file):
-        write_atomically(file, _new_config(start, bundle, local_code))
+        write_atomically(file, _new_config(start, bundle or _named_by_environment(start), local_code))
     layout = configured(file)
     if bundle and bundle.resolve() != layout.root:
         raise InputError(
@@ -39,6 +40,13 @@ def set_up(repository: Path | None = None, *, bundle: Path | None = None, local_
     return layout
 
 
+def _named_by_environment(repository: Path) -> Path | None:
+    """The bundle that later commands will open, if it can be this repository's."""
+    named = os.environ.get("OKF_BUNDLE") or os.environ.get("SECOND_BRAIN_ROOT")
+    root = Path(named).expanduser().resolve() if named else repository
+    return root if repository in root.parents else None
+
+
 def _new_config(repository: Path, bundle: Path | None, local_code: bool) -> bytes:
     import tomlkit
 
@@ -46,15 +54,21 @@ def _new_config(repository: Path, bundle: Path | None, local_code: bool) -> byte
     root = (bundle or repository / usual).resolve()
     if not root.is_relative_to(repository):
         raise InputError("bad-config", f"the bundle {root} must lie in the repository {repository}")
-    if root != repository and any(root.rglob("__init__.py")):
-        raise InputError(
-            "bad-config", f"{root} holds source code. Name another folder: okf init --bundle .okf"
-        )
+    if root.is_file() or (root != repository and _is_source_folder(root)):
+        what = "is a file" if root.is_file() else "holds source code"
+        raise InputError("bad-config", f"{root} {what}. Name another folder: okf init --bundle .okf")
     config: dict[str, object] = {"bundle": root.relative_to(repository).as_posix(), "format": FORMAT}
     folder = next((name for name in _CODE_FOLDERS if not _holds_other_files(root / name)), "okf-code")
     if code := ({"dir": folder} if folder != "code" else {}) | ({"local": True} if local_code else {}):
         config["code"] = code
     return tomlkit.dumps(config).encode()
+
+
+def _is_source_folder(folder: Path) -> bool:
+    """A bundle is left out of the code layer. It may hold scripts, but then it has concepts too."""
+    names = {name for _, _, files in os.walk(folder) for name in files}
+    has_concepts = any(name.endswith(".md") and name != "README.md" for name in names)
+    return "__init__.py" in names or (not has_concepts and any(map(language_of, names)))
 
 
 def _holds_other_files(folder: Path) -> bool:

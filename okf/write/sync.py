@@ -1,6 +1,6 @@
 """`okf sync`: bring generated concepts and catalogs in line with what they are made from."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, nullcontext
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from okf.bundle.activity import syncing
 from okf.bundle.cache import transaction
 from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.files import apply_changes
+from okf.bundle.git import GitError, git_bytes
 from okf.bundle.layout import Layout
 from okf.bundle.reconcile import Outcome, Plan, Skipped, reconcile
 from okf.bundle.settings import STANDING_CAPTURES
@@ -25,6 +26,7 @@ from okf.read.files import FileGraph
 from okf.read.ladder import Ladder
 
 MAX_PATHS = 200
+_KEEP_CONCEPTS = b"# Patterns meant for other files match some of these concepts.\n!*/\n!*.md\n"
 
 # Any other producer: it runs after the code layer, and plans its changes from the bundle as it then is.
 Producer = Callable[[Survey], Plan]
@@ -142,4 +144,24 @@ def _sync_code(seen: Survey, *, write: bool) -> Outcome:
     if write and recorded_generator(layout) != GENERATOR:
         apply_changes(layout, {generator_file(layout): b"%d\n" % GENERATOR})
     with closing(Source(seen)) as source:
-        return source.with_analysis(compare)
+        outcome = source.with_analysis(compare)
+    if write and outcome.written and not layout.settings.code.local:
+        _keep_in_git(layout, outcome.written)
+    return outcome
+
+
+def _keep_in_git(layout: Layout, written: Sequence[str]) -> None:
+    """A pattern such as `coverage*` also matches the concept of a function, which clones would then lack."""
+    folder = layout.settings.code.dir
+    if (layout.root / folder / ".gitignore").exists():
+        return
+    any_concept = f"{folder}/index.md"
+    paths = "\0".join([any_concept, *written]).encode()
+    try:
+        ignored = git_bytes(
+            layout.root, "-c", "core.fsmonitor=", "check-ignore", "--no-index", "-z", "--stdin", stdin=paths
+        )
+    except GitError:  # none is ignored, or there is no checkout
+        return
+    if not ignored.startswith(f"{any_concept}\0".encode()):  # else the layer as a whole is meant
+        apply_changes(layout, {f"{folder}/.gitignore": _KEEP_CONCEPTS})

@@ -52,3 +52,26 @@ def test_a_conflict_in_the_block_is_healed_and_one_in_the_prose_is_left(notes):
 def test_a_catalog_under_a_new_subfolder_title_settles_in_one_sync(notes):
     notes.write({"my_notes  (old)/a.md": note("A"), "index.md": "# Root\n"}).okf("sync")
     notes.okf("sync", "--check")
+
+
+def test_prose_with_mixed_line_ends_keeps_each(notes):
+    before, after = b"# Ours\r\n\nText\r\n<!-- okf:begin -->\n", b"<!-- okf:end -->\nMore\n"
+    notes.write({"index.md": before + after, "a.md": note("A")}).okf("sync")
+    catalog = (notes.path / "index.md").read_bytes()
+    assert catalog.startswith(before)
+    assert catalog.endswith(after)
+    assert b"(a.md)" in catalog
+
+
+def test_no_catalog_is_written_over_a_file_whose_name_differs_only_in_case(notes):
+    notes.write({"sub/INDEX.md": note("Ours")})
+    assert "INDEX.md" in notes.json("sync")["files"]["skipped"][0]["reason"]
+    assert notes.markdown("sub") == {"INDEX.md": note("Ours")}
+
+
+def test_a_catalog_that_is_a_link_stays_one(notes):
+    notes.write({"README.md": "# Ours\n", "a.md": note("A")})
+    (notes.path / "index.md").symlink_to("README.md")
+    assert "symbolic link" in notes.okf("sync").out
+    assert (notes.path / "index.md").is_symlink()
+    assert notes.read("README.md") == "# Ours\n"

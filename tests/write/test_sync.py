@@ -260,3 +260,57 @@ def test_a_new_code_dir_takes_the_old_layer_away(library):
     assert not (library.path / "knowledge/code").exists()
     assert library.json("show", LATE_FEE)["id"].startswith("source/")
     library.okf("sync", "--check")
+
+
+def test_concepts_that_an_ignore_pattern_catches_still_reach_a_clone(tmp_path):
+    files = {".gitignore": "coverage*\nbuild/\n!src/build/\n", "src/build/a.py": "def coverage_of(): ...\n"}
+    repository(tmp_path / "one", files).git("clone", "-q", ".", str(tmp_path / "two"))
+    Folder(tmp_path / "two").okf("sync", "--check")
+
+
+@pytest.mark.parametrize("pattern", ["knowledge/code/", "knowledge/code/**", "/knowledge/code/*"])
+def test_a_layer_that_is_ignored_as_a_whole_stays_ignored(tmp_path, pattern):
+    repo = repository(tmp_path, {**LIBRARY, ".gitignore": pattern})
+    assert not repo.git("ls-files", "knowledge/code")
+
+
+def test_a_bundle_at_the_root_leaves_installed_packages_alone(tmp_path):
+    installed = {"node_modules/x/README.md": "# X\n", "venv/lib/site-packages/y/notes.md": "# Y\n"}
+    repo = Folder(tmp_path).write({**LIBRARY, **installed, "node_modules/x/x.js": ""}).commit()
+    repo.okf("init", "--bundle", ".", env={"OKF_CODE_SKIP": "minified"})
+    repo.okf("sync", "--check", env={"OKF_CODE_SKIP": "minified"})
+    assert {path for path in repo.markdown() if not path.startswith("code/")} == {"index.md", *installed}
+
+
+@pytest.mark.parametrize("path", ["knowledge", "knowledge/base.ts", "knowledge/__init__.py"])
+def test_init_does_not_take_source_or_a_file_for_a_bundle(tmp_path, path):
+    repo = Folder(tmp_path).write({path: ""}).commit()
+    assert "--bundle .okf" in repo.okf("init", status=2).err
+    assert not repo.git("status", "--porcelain")
+
+
+def test_init_makes_the_bundle_that_the_environment_names(tmp_path):
+    repo, env = Folder(tmp_path).write(LIBRARY).commit(), {"OKF_BUNDLE": "docs/brain"}
+    repo.okf("init", env=env)
+    assert repo.json("show", LATE_FEE, env=env)["code"] == LATE_FEE
+
+
+def test_a_fix_to_a_linked_concept_keeps_the_link(library):
+    library.write({"docs/a.md": "---\ntype: Note\ntitle: A: b\n---\n"})
+    (library.path / "knowledge/a.md").symlink_to("../docs/a.md")
+    library.okf("validate", "--fix", "--strict")
+    assert (library.path / "knowledge/a.md").is_symlink()
+    assert 'title: "A: b"' in library.read("docs/a.md")
+
+
+def test_a_saved_pack_replaces_no_note_that_speaks_of_packs(library):
+    text = note("Packs", "They are marked `process:okf-pack`.")
+    library.write({"packs.md": text}).okf("pack", LATE_FEE, "-o", "packs.md", status=3)
+    assert library.read("packs.md") == text.decode()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_saved_pack_replaces_no_pipe_or_device(library):
+    os.mkfifo(library.path / "pipe")
+    library.okf("pack", LATE_FEE, "-o", "pipe", status=3)
+    assert (library.path / "pipe").is_fifo()
