@@ -15,10 +15,10 @@ def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
     """Start Git, so that other work can go on beside it. `finish_git` gives its output."""
     pipe = subprocess.PIPE
     environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    # A clone can hold a folder that passes for a Git folder, and whose config names programs to run.
+    command = ["git", "-c", "safe.bareRepository=explicit", *arguments]
     try:
-        return subprocess.Popen(
-            ["git", *arguments], cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
-        )
+        return subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
     except FileNotFoundError as error:
         if not folder.is_dir():
             raise
