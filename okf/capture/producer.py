@@ -32,11 +32,15 @@ class Capture(NamedTuple):
 
 
 class Gathered(NamedTuple):
-    """`covers` says of a source file whether this run would have found all that it holds."""
+    """`covers` says of a source file whether this run would have found all that it holds.
+
+    With `keys_are_local`, the same key from a file that is not covered is another concept, which stays.
+    """
 
     capture: Capture
     harvest: Harvest
     covers: Callable[[str], bool] = lambda _source: True
+    keys_are_local: bool = False
 
 
 def plan_capture(inputs: Inputs, gathered: Gathered) -> Plan:
@@ -45,14 +49,15 @@ def plan_capture(inputs: Inputs, gathered: Gathered) -> Plan:
     present = _written_files(inputs)
     nodes = inputs.graph.nodes(list(present))
     ours = {concept for concept, node in nodes.items() if node.generated_by == claim.actor}
-    # An unreadable file may be this capture's own, with conflict markers that reconcile can heal.
-    places = _places(inputs, harvest, {fold(concept) for concept in nodes.keys() - ours})
-    placed = set(places.values())
 
     def is_gone(concept: ConceptId) -> bool:
         source = str(inputs.graph.document(concept).frontmatter.get("source_file", ""))
         return source not in harvest.failed and gathered.covers(source)
 
+    # An unreadable file may be this capture's own, with conflict markers that reconcile can heal.
+    free = set(filter(is_gone, ours)) if gathered.keys_are_local else ours
+    places = _places(inputs, gathered, {fold(concept) for concept in nodes.keys() - free})
+    placed = set(places.values())
     existing = {concept for concept in ours - placed if is_gone(concept)} | (present & placed)
     drafts = [_draft(inputs, fact, places) for fact in places]
     return reconcile(inputs.layout, claim, drafts, {concept + ".md" for concept in existing})
@@ -69,15 +74,17 @@ def _kind(inputs: Inputs, fact: Fact) -> ConceptType:
     return inputs.ontology.types_named(fact.type)[-1]
 
 
-def _places(inputs: Inputs, harvest: Harvest, taken: set[str]) -> dict[Fact, ConceptId]:
+def _places(inputs: Inputs, gathered: Gathered, taken: set[str]) -> dict[Fact, ConceptId]:
     """Facts that want the same path, or a path that is someone else's, each take a suffix."""
     wanted = {
         fact: f"{_kind(inputs, fact).catalog}/{portable_stem(slug(redact(fact.key)) or 'untitled')}"
-        for fact in harvest.facts.values()
+        for fact in gathered.harvest.facts.values()
     }
     counts = Counter(wanted.values())
     return {
-        fact: place + suffix_for(f"{fact.type} {fact.key}") * (counts[place] > 1 or place in taken)
+        fact: place
+        + suffix_for(f"{fact.type} {fact.key}" + fact.source * gathered.keys_are_local)
+        * (counts[place] > 1 or place in taken)
         for fact, place in wanted.items()
     }
 

@@ -1,0 +1,135 @@
+"""A Markdown page that people wrote, as a flat list of blocks."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from okf.capture.inputs import UnusableError
+from okf.format.body import events
+from okf.format.frontmatter import parse_envelope
+from okf.format.markdown import code_span, one_line, prose
+from okf.format.problems import UnreadableError
+from okf.format.record import text_of
+from okf.format.secrets import redact
+
+MAX_PAGE_BYTES = 4 * 1024 * 1024
+
+Kind = Literal["heading", "text", "item", "row", "code"]
+_OPENS: dict[str, Kind] = {
+    "Heading": "heading",
+    "Paragraph": "text",
+    "Item": "item",
+    "TableHead": "row",
+    "TableRow": "row",
+    "CodeBlock": "code",
+}
+
+
+class Block(Struct):
+    """`level` is a heading's, or how deep in lists the block is. A row's cells are parted by tabs."""
+
+    kind: Kind
+    level: int = 0
+    text: str = ""  # without markup, but for the backticks of code spans
+    links: list[str] = []
+    ticked: bool = False
+
+
+class Section(NamedTuple):
+    """`headings` are its own and those above it, outermost first, in lower case."""
+
+    headings: tuple[str, ...]
+    blocks: list[Block]
+
+
+class Page(NamedTuple):
+    fields: dict[str, Any]  # the frontmatter, with keys in lower case
+    blocks: list[Block]
+
+    @property
+    def title(self) -> str:
+        heading = next((block.text for block in self.blocks if block.kind == "heading"), "")
+        return text_of(self.fields.get("title")) or one_line(heading.replace("`", ""))
+
+    @property
+    def below_title(self) -> list[Block]:
+        return (
+            self.blocks[1:]
+            if self.blocks and self.blocks[0].kind == "heading" and self.blocks[0].level == 1
+            else self.blocks
+        )
+
+    def sections(self) -> Iterator[Section]:
+        above: list[Block] = []
+        section = Section((), [])
+        for block in self.blocks:
+            if block.kind == "heading":
+                yield section
+                above = [*(each for each in above if each.level < block.level), block]
+                section = Section(tuple(one_line(each.text).lower().strip(" :") for each in above), [])
+            else:
+                section.blocks.append(block)
+        yield section
+
+
+def read_page(text: str) -> Page:
+    if len(text) > MAX_PAGE_BYTES:
+        raise UnusableError(f"larger than {MAX_PAGE_BYTES >> 20} MiB")
+    try:
+        envelope = parse_envelope(text.encode())
+    except UnreadableError as error:
+        raise UnusableError(str(error)) from None
+    fields = {str(key).lower(): value for key, value in (envelope.fields or {}).items()}
+    return Page(fields, blocks_of(envelope.body))
+
+
+def blocks_of(markdown: str) -> list[Block]:
+    blocks, depth = [Block("text")], 0
+    for event, content, _, _ in events(markdown):
+        if event not in ("Start", "End"):
+            _add(blocks[-1], event, content)
+            continue
+        tag, detail = next(iter(content.items())) if isinstance(content, dict) else (content, {})
+        if tag == "List":
+            depth += 1 if event == "Start" else -1
+        elif event == "End":
+            if tag in _OPENS:
+                blocks.append(Block("text", depth))
+            blocks[-1].text += "\t" * (tag == "TableCell")
+        elif tag == "Link":
+            blocks[-1].links.append(detail["dest_url"])
+        elif tag in _OPENS and not (tag == "Paragraph" and blocks[-1].kind == "item" and not blocks[-1].text):
+            blocks.append(Block(_OPENS[tag], int(str(detail["level"])[-1]) if tag == "Heading" else depth))
+    return [block for block in blocks if block.text.strip()]
+
+
+def _add(block: Block, event: str, content: Any) -> None:
+    if event == "Text":
+        block.text += content.replace("\t", " ")
+    elif event == "Code":
+        block.text += code_span(content)
+    elif event in ("SoftBreak", "HardBreak"):
+        block.text += "\n"
+    elif event == "InlineHtml" and not content.startswith("<!--"):
+        block.text += " " if content.startswith("<br") else ""
+    elif event == "TaskListMarker":
+        block.ticked = content
+
+
+def first_paragraph(blocks: Iterable[Block]) -> str:
+    return next((one_line(block.text) for block in blocks if block.kind == "text"), "")
+
+
+def restated(blocks: Iterable[Block]) -> str:
+    """The words as inert Markdown. Links, images and code blocks are left to the source."""
+    parts = []
+    for block in blocks:
+        text = prose(redact(block.text).strip("\t").replace("\t", "; "))
+        if block.kind == "heading":
+            parts.append(f"\n\n{'#' * max(block.level, 2)} {text}\n")
+        elif block.kind == "text":
+            parts.append(f"\n\n{text}\n")
+        elif block.kind != "code":
+            parts.append(f"\n{'  ' * (block.level > 1)}- {text}")
+    return "".join(parts).replace("\n\n\n", "\n\n").strip()

@@ -1,0 +1,98 @@
+from tests.folders import repository
+
+DESK = "src/library/desk.py"
+GRAPH = {
+    "app/steps.py": '''
+        from langchain_core.tools import tool
+        from langgraph.graph import END
+        from langgraph.types import Command
+
+
+        @tool
+        def look_up(title):
+            """Find a book."""
+
+
+        def think(state):
+            """Ask the model."""
+
+
+        def choose(state):
+            return "tools" if state else "answer"
+
+
+        def answer(state):
+            return Command(goto=END)
+    ''',
+    "app/desk.py": """
+        from langgraph.graph import START, StateGraph
+        from langgraph.prebuilt import ToolNode
+
+        from .steps import answer, choose, look_up, think
+
+        builder = StateGraph(dict)
+        builder.add_node(think).add_node("tools", ToolNode([look_up])).add_node("answer", answer)
+        builder.add_edge(START, "think")
+        builder.add_conditional_edges("think", choose)
+        builder.add_edge("tools", "think")
+        graph = builder.compile()
+    """,
+    "app/broken.py": "StateGraph(((",
+}
+
+
+def loops(folder):
+    return [f["message"] for f in folder.json("validate")["findings"] if f["code"] == "unbounded-loop"]
+
+
+def test_a_graph_is_read_from_source_and_its_loop_reported_until_it_has_a_limit(tmp_path):
+    folder = repository(tmp_path / "r", GRAPH)
+    assert [each["path"] for each in folder.json("capture", "agents")["files"]["skipped"]] == [
+        "app/broken.py"
+    ]
+    routes = {(a[12:], b[12:]) for a, rel, b in folder.edges() if rel == "routes_to"}
+    assert routes == {("think", "tools"), ("think", "answer"), ("tools", "think")}
+    affected = folder.json("impact", "app/steps.py::look_up", "--depth", "4")["affected"]
+    assert {"tools/look-up", "agents/desk-tools", "workflows/desk"} <= {card["id"] for card in affected}
+    assert loops(folder)[0].startswith("think -> tools -> think")
+    run = "from app.desk import graph\nconfig = {'recursion_limit': 12}\ngraph.invoke({}, config)\n"
+    folder.write({"run.py": run}).okf("capture", "agents")
+    assert folder.json("show", "desk recursion limit")["frontmatter"]["controls"][0]["max"] == 12
+    folder.okf("validate", "--strict")
+
+
+def test_a_step_that_routes_to_itself_is_a_loop(tmp_path):
+    source = "g = StateGraph(dict)\ng.add_node('retry', f)\ng.add_conditional_edges('retry', h, {1: 'retry'})"
+    folder = repository(tmp_path / "r", {"g.py": source})
+    folder.okf("capture", "agents")
+    assert loops(folder)[0].startswith("retry -> retry")
+
+
+def test_definitions_are_wired_together_and_no_secret_value_is_copied(library):
+    servers = """{"servers": { // for the editor
+        "shelf": {"command": "python", "args": ["src/library/desk.py", "hush1"],
+                  "env": {"SHELF_TOKEN": "hush2"}},
+        "web": {"url": "https://me:hush3@mcp.example.com/hush4?key=hush5"},
+    }}"""
+    library.write(
+        {
+            ".vscode/mcp.json": servers,
+            ".claude/agents/lead.md": "---\nname: lead\ndescription: Use when: fees\n"
+            "tools: Read, Agent(clerk, other), mcp__shelf__find\nskills: [fees]\nmaxTurns: 5\n---\n",
+            ".claude/agents/clerk.md": "---\ndescription: Files things\n---\n",
+            ".claude/skills/fees/SKILL.md": f"---\nname: fees\ndescription: Fees\n---\nRun `{DESK}`.\n",
+        }
+    )
+    library.okf("capture", "agents")
+    assert library.edges().keys() >= {
+        ("agents/lead", "delegates_to", "agents/clerk"),
+        ("agents/lead", "uses", "tools/fees"),
+        ("agents/lead", "uses", "tools/mcp-shelf"),
+        ("tools/fees", "depends_on", DESK),
+        ("tools/mcp-shelf", "depends_on", DESK),
+        ("tools/mcp-shelf", "binds_secret", "ops/shelf-token"),
+    }
+    assert library.json("show", "web")["frontmatter"]["host"] == "mcp.example.com"
+    assert not any(b"hush" in text for text in library.markdown("knowledge").values())
+    assert library.json("capture", "agents")["written"] == 0
+    library.okf("validate", "--strict")
