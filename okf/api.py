@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from okf.bundle.layout import Layout, find_layout, layout_at
+from okf.bundle.settings import Engine
+from okf.errors import InputError
 from okf.format.model import Edge
 from okf.query.context import Context, context
 from okf.query.diff import touched_since
@@ -192,6 +194,8 @@ def open(
     actor: str | None = None,
 ) -> Bundle:
     """Open a bundle or the repository that has one. Without a path, find it as the command line does."""
+    if engine not in (None, *get_args(Engine), "fts"):
+        raise InputError("usage", f"engine {engine!r} is none of {', '.join(get_args(Engine))}, fts")
     layout = find_layout() if path is None else layout_at(Path(path))
     return Bundle(layout, ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only)), actor)
 

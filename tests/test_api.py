@@ -53,3 +53,8 @@ def test_the_api_writes_as_its_actor(library):
     assert bundle.set(rule.id, {"status": "accepted"}).status == "accepted"
     assert bundle.verify(rule.id).trust == "human-reviewed"
     assert bundle.rm(risk.id, force=True).id == "risks/lost"
+
+
+def test_an_unknown_engine_is_refused(library):
+    with pytest.raises(okf.InputError, match="scan"):
+        okf.open(library.path, engine="grep")

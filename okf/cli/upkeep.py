@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from okf.bundle.layout import Layout
+from okf.bundle.git import git
+from okf.bundle.layout import Layout, checkout_around
 from okf.bundle.reconcile import Skipped
 from okf.cli.command import Command, Reply, layout_of
 from okf.cli.terminal import inert, paint, plural
@@ -43,6 +44,9 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
     yield f"{os.path.relpath(layout.root)}/ holds {plural(files, 'concept')} in {amount} of Markdown."
     kept = " (Git ignores its code layer)" if layout.settings.code.local else ""
     yield f"Commit it{kept} with okf.toml, and run `okf sync` when the source has changed."
+    if layout.settings.code.local and _is_layer_tracked(layout):
+        folder = shlex.quote(os.path.relpath(layout.root / layout.settings.code.dir))
+        yield f"Git still tracks the layer that was committed. To stop that: git rm -r --cached {folder}"
     if captures:
         yield (
             "\nThese would find something here: "
@@ -56,6 +60,11 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
             yield f"  cd {shlex.quote(os.path.relpath(layout.repository))}"
         yield "  " + paint(f"okf pack {shlex.quote(example)}", "bold")
         yield "  " + paint(f"okf impact {shlex.quote(example)}", "bold")
+
+
+def _is_layer_tracked(layout: Layout) -> bool:
+    marker = f"{layout.settings.code.dir}/.generator"
+    return bool(checkout_around(layout.root) and git(layout.root, "ls-files", "--", marker))
 
 
 def _sync_flags(parser: ArgumentParser) -> None:

@@ -314,3 +314,14 @@ def test_a_saved_pack_replaces_no_pipe_or_device(library):
     os.mkfifo(library.path / "pipe")
     library.okf("pack", LATE_FEE, "-o", "pipe", status=3)
     assert (library.path / "pipe").is_fifo()
+
+
+def test_a_layer_that_turns_local_says_what_is_left_to_do(library):
+    assert "git rm -r --cached" in library.okf("init", "--local-code").out
+    shutil.rmtree(library.path / "knowledge/code")
+    shutil.rmtree(library.path / "knowledge/.okf-cache")
+    assert "okf sync" in library.okf("impact", LATE_FEE, status=2).err
+
+
+def test_a_walk_that_was_cut_never_says_that_nothing_depends(library):
+    assert "nothing that depends" not in library.okf("impact", LATE_FEE, "--depth", "0").out
