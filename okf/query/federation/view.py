@@ -1,7 +1,8 @@
 """A view of the members of a workspace, each read through its own index."""
 
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from okf.code.source import Freshness
@@ -16,6 +17,9 @@ from okf.query.federation.workspace import member_layout
 from okf.query.results import MemberState, Provenance
 from okf.query.view import BundleView, ReadOptions, View
 from okf.read.index import INDEX_VERSION
+
+_FILES_PER_MEMBER = 10
+_OTHER_FILES = 100
 
 
 class FederatedView(View):
@@ -98,6 +102,7 @@ def open_federation(
     options = options or ReadOptions()
     if options.engine == "fts":
         raise InputError("usage", "--engine fts ranks within one bundle, so it cannot search a workspace")
+    _allow_open_files(_OTHER_FILES + _FILES_PER_MEMBER * len(members))
     with ExitStack() as stack:
         views, missing = {}, {}
         for name, folder in members.items():
@@ -114,3 +119,14 @@ def open_federation(
         if options.require_fresh and (notes := view.provenance.notes()):
             raise RefusedError("not-fresh", " ".join(notes))
         yield view
+
+
+def _allow_open_files(count: int) -> None:
+    """Each member keeps its databases open, and a usual soft limit is reached with a few dozen of them."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(count, hard) if hard >= 0 else count, hard))

@@ -176,6 +176,16 @@ def test_a_package_that_two_members_publish_gives_guesses(top):
     ]
 
 
+def test_many_members_are_read_under_a_low_limit_of_open_files(top):
+    resource = pytest.importorskip("resource")
+    for number in range(8):
+        shutil.copytree(top.path / "billing", top.path / f"b{number}")
+        top.write({"all.toml": top.read("all.toml") + f'b{number} = "b{number}"\n'})
+    limits = (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    run = top.spawn("links", FEE, *ALL, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
+    assert run.communicate()[0].count(":bill.py:4") == 9
+
+
 def test_only_the_users_own_settings_choose_a_workspace(top):
     library, own = member(top, "library"), {"XDG_CONFIG_HOME": str(top.path)}
     library.write({"okf.toml": 'workspace = "../all.toml"\n' + library.read("okf.toml")})
