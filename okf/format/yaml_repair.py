@@ -20,6 +20,11 @@ TOP_LEVEL_KEY = re.compile(
 _PROSE = re.compile(r"[^\s#].*(?:\n[ \t]++(?![\w-]+:\s|- |#)\S.*)*+")
 # Valid YAML, but a list, a mapping or a tag where the author meant words: `title: [WIP]`.
 _MISREAD = re.compile(r"\n(?ai:title|description):[ \t]+(?:[\[{]|!(?!!))")
+_SLIPS = {
+    r"(?:^|[:-])\xa0": "a no-break space stands where a plain one must",
+    r"^ *\t": "indent with spaces, not tabs",
+    r"^\w+:\S": "put a space after the colon",
+}
 
 
 class Repair(Struct, frozen=True):
@@ -42,8 +47,18 @@ def read_yaml(parts: Parts) -> Reading:
     try:
         return _read(parts.yaml or "")
     except BadYamlError as error:
-        message = str(error) if isinstance(error, YamlLimitError) else f"the frontmatter is not YAML: {error}"
-        raise UnreadableError(error.code, message, parts.yaml_line_at(error.offset)) from None
+        line = parts.yaml_line_at(error.offset)
+        message = str(error)
+        if not isinstance(error, YamlLimitError):
+            message = f"the frontmatter is not YAML: {error}{_hints(parts.yaml or '', error.offset)}"
+        raise UnreadableError(error.code, message, line) from None
+
+
+def _hints(yaml: str, offset: int) -> str:
+    """Slips that are hard to see, on the line at fault or the one before, where the parser read on."""
+    start = yaml.rfind("\n", 0, max(yaml.rfind("\n", 0, offset), 0)) + 1
+    lines = yaml[start:offset] + yaml[offset:].partition("\n")[0]
+    return next((f"; {hint}" for slip, hint in _SLIPS.items() if re.search(slip, lines, re.MULTILINE)), "")
 
 
 def masked(yaml: str, repairs: Sequence[Repair]) -> str:

@@ -169,3 +169,16 @@ def test_rels_past_the_limit_of_an_entry_are_a_warning(notes):
     notes.write({"a.md": note("A", links=[([f"r{n}" for n in range(17)], "/b.md")]), "b.md": note("B")})
     assert len(notes.edges()) == 16
     assert "16 rels at most" in notes.okf("validate", "--strict", status=1).out
+
+
+@pytest.mark.parametrize(
+    ("yaml", "hint"),
+    [
+        ("type:\xa0Note\ntitle: A", "no-break space"),
+        ("type: Note\ntitle:\xa0A", "no-break space"),
+        ("type: Note\ntags:\n\t- a", "not tabs"),
+        ("type: Note\ntitle:A", "space after the colon"),
+    ],
+)
+def test_a_slip_that_is_hard_to_see_is_named(notes, yaml, hint):
+    assert hint in notes.write({"a.md": f"---\n{yaml}\n---\n".encode()}).okf("validate", status=1).out
