@@ -77,7 +77,7 @@ def read_page(text: str) -> Page:
     if len(text) > MAX_PAGE_BYTES:
         raise UnusableError(f"larger than {MAX_PAGE_BYTES >> 20} MiB")
     try:
-        envelope = parse_envelope(text.encode())
+        envelope = parse_envelope(text.replace("\N{NO-BREAK SPACE}", " ").encode())
     except UnreadableError as error:
         raise UnusableError(str(error)) from None
     fields = {str(key).lower(): value for key, value in (envelope.fields or {}).items()}
@@ -86,35 +86,36 @@ def read_page(text: str) -> Page:
 
 def blocks_of(markdown: str) -> list[Block]:
     blocks, depth = [Block("text")], 0
+    pieces: list[list[str]] = [[]]  # of each block's text
     for event, content, _, _ in events(markdown):
         if event not in ("Start", "End"):
-            _add(blocks[-1], event, content)
+            blocks[-1].ticked |= event == "TaskListMarker" and content
+            pieces[-1] += filter(None, [_words(event, content)])
             continue
         tag, detail = next(iter(content.items())) if isinstance(content, dict) else (content, {})
         if tag == "List":
             depth += 1 if event == "Start" else -1
-        elif event == "End":
-            if tag in _OPENS:
-                blocks.append(Block("text", depth))
-            blocks[-1].text += "\t" * (tag == "TableCell")
-        elif tag == "Link":
+        elif (event, tag) == ("End", "TableCell"):
+            pieces[-1].append("\t")
+        elif (event, tag) == ("Start", "Link"):
             blocks[-1].links.append(detail["dest_url"])
-        elif tag in _OPENS and not (tag == "Paragraph" and blocks[-1].kind == "item" and not blocks[-1].text):
-            blocks.append(Block(_OPENS[tag], int(str(detail["level"])[-1]) if tag == "Heading" else depth))
+        elif tag in _OPENS and not (tag == "Paragraph" and blocks[-1].kind == "item" and not pieces[-1]):
+            kind = _OPENS[tag] if event == "Start" else "text"
+            blocks.append(Block(kind, int(str(detail["level"])[-1]) if kind == "heading" else depth))
+            pieces.append([])
+    for block, parts in zip(blocks, pieces, strict=True):
+        block.text = "".join(parts)
     return [block for block in blocks if block.text.strip()]
 
 
-def _add(block: Block, event: str, content: Any) -> None:
+def _words(event: str, content: Any) -> str:
     if event == "Text":
-        block.text += content.replace("\t", " ")
-    elif event == "Code":
-        block.text += code_span(content)
-    elif event in ("SoftBreak", "HardBreak"):
-        block.text += "\n"
-    elif event == "InlineHtml" and not content.startswith("<!--"):
-        block.text += " " if content.startswith("<br") else ""
-    elif event == "TaskListMarker":
-        block.ticked = content
+        return str(content).replace("\t", " ")
+    if event == "Code":
+        return code_span(content)
+    if event == "InlineHtml":
+        return " " if content.startswith("<br") else ""
+    return "\n" * (event in ("SoftBreak", "HardBreak"))
 
 
 def first_paragraph(blocks: Iterable[Block]) -> str:

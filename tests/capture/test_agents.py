@@ -18,7 +18,9 @@ GRAPH = {
 
 
         def choose(state):
-            return "tools" if state else "answer"
+            step = "answer"
+            step = "tools" if state else step
+            return step
 
 
         def answer(state):
@@ -72,7 +74,7 @@ def test_definitions_are_wired_together_and_no_secret_value_is_copied(library):
     servers = """{"servers": { // for the editor
         "shelf": {"command": "python", "args": ["src/library/desk.py", "hush1"],
                   "env": {"SHELF_TOKEN": "hush2"}},
-        "web": {"url": "https://me:hush3@mcp.example.com/hush4?key=hush5"},
+        "web": {"url": "https://me:hush3@mcp.example.com/hush4?key=hush5"}, // the last
     }}"""
     library.write(
         {

@@ -51,7 +51,9 @@ EXPORT = {
 }
 
 
-@pytest.mark.parametrize("text", [MARKDOWN, PLAIN.replace("\n", "\r\n"), json.dumps(EXPORT)])
+@pytest.mark.parametrize(
+    "text", [MARKDOWN, MARKDOWN.replace("- Cap", "-\xa0Cap"), PLAIN.replace("\n", "\r\n"), json.dumps(EXPORT)]
+)
 def test_notes_give_a_meeting_its_decisions_and_its_actions(library, text):
     library.write({"notes": text.encode()}).okf("capture", "meeting", "notes")
     meeting = of_type(library, "Meeting")["Fees"]

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from msgspec import Struct
@@ -98,7 +98,9 @@ class Module:
         if method == "add_node":
             self._add_node(builder, arguments[0], named.get("action") or (call.args[1:] or arguments)[0])
             node = next(reversed(builder.nodes), "")
-            builder.edges += [(node, to) for to in self._labels(named.get("destinations"), keys=True)]
+            ends = named.get("destinations")
+            for end in ends.keys if isinstance(ends, ast.Dict) else [ends]:
+                builder.edges += [(node, to) for to in self._labels(end)]
         elif method == "add_sequence":
             steps = [_items(step) or [step] for step in _items(arguments[0])]
             names = [self._add_node(builder, step[0], step[-1]) for step in steps]
@@ -135,24 +137,20 @@ class Module:
             builder.tools[names[0]] = list(map(_name, _items(self._values.get(_name(given[0]), given[0]))))
         return names[0]
 
-    def _labels(self, value: ast.expr | None, *, keys: bool = False) -> list[str]:
-        """The node names that an expression spells."""
-        if isinstance(value, ast.Name | ast.Attribute):
-            if _name(value) in ("START", "END"):
-                return [START if _name(value) == "START" else END]
-            value = self._values.get(_name(value))
-        if isinstance(value, ast.Constant):
-            return [value.value] if isinstance(value.value, str) else []
-        parts: list[ast.expr | None] = list(_items(value))
-        if isinstance(value, ast.Dict):
-            parts = list(value.keys if keys else value.values)
-        elif isinstance(value, ast.IfExp):
-            parts = [value.body, value.orelse]
-        elif isinstance(value, ast.ListComp):
-            parts = [value.elt]
-        elif isinstance(value, ast.Call) and _name(value.func) == "Send":
-            parts = list(value.args[:1])
-        return [label for part in parts for label in self._labels(part)]
+    def _labels(self, value: ast.expr | None, local: Mapping[str, list[ast.expr]] | None = None) -> list[str]:
+        """The node names that an expression spells. `local` has all that a function assigns to each name."""
+        labels, seen, todo = [], set(), [value]
+        for part in todo:
+            if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                labels.append(part.value)
+            elif not isinstance(part, ast.Name | ast.Attribute):
+                todo += _choices(part)
+            elif (name := _name(part)) in ("START", "END"):
+                labels.append(START if name == "START" else END)
+            elif name not in seen:
+                seen.add(name)
+                todo += (local or {}).get(name) or [self._values.get(name)]
+        return labels
 
     def _outcomes(self, router: ast.expr) -> list[str]:
         if _name(router) == "tools_condition":
@@ -161,7 +159,11 @@ class Module:
 
     def destinations(self, function: Function, *, is_router: bool) -> list[str]:
         """Where a function sends the run: by `Command` or, if it is a router, by what it returns."""
-        found = []
+        found: list[str] = []
+        local: dict[str, list[ast.expr]] = {}
+        for statement, _ in _statements(function, ""):
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+                local.setdefault(_assigned(statement), []).append(statement.value)
         returns = function.returns
         if returns and (is_router or "Command" in ast.unparse(returns)):
             generics = (node for node in ast.walk(returns) if isinstance(node, ast.Subscript))
@@ -171,7 +173,7 @@ class Module:
             if (isinstance(node, ast.keyword) and node.arg == "goto") or (
                 is_router and isinstance(node, ast.Return)
             ):
-                found += self._labels(node.value)
+                found += self._labels(node.value, local)
         return found
 
     def tools(self) -> Iterator[Function]:
@@ -207,6 +209,19 @@ class Module:
             if isinstance(known, ast.Constant) and isinstance(known.value, int)
             else "set at run time"
         )
+
+
+def _choices(value: ast.expr | None) -> list[ast.expr]:
+    """The parts of an expression that may each name a node."""
+    if isinstance(value, ast.Dict):
+        return value.values
+    if isinstance(value, ast.IfExp):
+        return [value.body, value.orelse]
+    if isinstance(value, ast.ListComp):
+        return [value.elt]
+    if isinstance(value, ast.Call) and _name(value.func) == "Send":
+        return value.args[:1]
+    return _items(value)
 
 
 def _limits_in(tree: ast.AST) -> Iterator[ast.expr]:

@@ -15,7 +15,8 @@ _FILES = re.compile(
     r"(^|/)(\.?mcp(_config)?\.json|claude_desktop_config\.json|\.gemini/settings\.json|\.codex/config\.toml"
     r"|opencode\.jsonc?|\.claude-plugin/plugin\.json)$"
 )
-_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_NOT_JSON = (rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)", rf"{_STRING}|,(?=\s*+[]}}])")
 _SECRET_NAME = re.compile(r"(?i)secret|passw|token|key$|credential")
 _ROOT_VARIABLE = re.compile(r"^\$\{?\w+\}?/")
 
@@ -40,11 +41,14 @@ def _entries(path: str, text: str) -> Row:
     if path.endswith(".toml"):
         data = tomllib.loads(text)
     else:
-        data = msgspec.json.decode(_NOT_JSON.sub(lambda found: found[1] or "", text), type=dict)
+        for pattern in _NOT_JSON:
+            text = re.sub(pattern, lambda found: found[1] or "", text)
+        data = msgspec.json.decode(text, type=dict)
     listed = pick(data, "mcpServers", "servers", "mcp_servers", "mcp")
     if isinstance(listed, dict):
         return listed
-    return {name: each for name, each in data.items() if isinstance(each, dict) and "command" in each}
+    is_bare = path.endswith(".mcp.json") and "mcpServers" not in data  # as a plugin may write it
+    return data if is_bare else {}
 
 
 def _server(inputs: Inputs, harvest: Harvest, path: str, name: str, entry: Row) -> Fact:
