@@ -1,0 +1,1 @@
+"""Graph databases: pushing a bundle to one, and a Graph over it."""
