@@ -78,6 +78,8 @@ def _query_flags(parser: ArgumentParser) -> None:
 
 def _query(args: Namespace) -> Reply:
     table = store_query(args.store, read_text("-") if args.cypher == "-" else args.cypher, dict(args.param))
+    if table.cut:
+        warn(f"the server sends at most {len(table.rows):,} rows, so there may be more. Use SKIP and LIMIT")
     return Reply(table, ("\t".join(map(_cell, row)) for row in (table.columns, *table.rows)))
 
 

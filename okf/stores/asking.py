@@ -39,7 +39,8 @@ def store_query(url: str, cypher: str, parameters: Mapping[str, Any] | None = No
         raise InputError("usage", "the query is empty")
     with connect(url) as driver:
         table = driver.query(cypher, parameters or {})
-    return Table(table.columns, json.decode(json.encode(table.rows, enc_hook=str)))  # dates and the like
+    rows = json.decode(json.encode(table.rows, enc_hook=str))  # dates and the like
+    return Table(table.columns, rows, table.cut)
 
 
 def _status(one: Domain) -> DomainStatus:

@@ -22,10 +22,11 @@ BATCH = 5000
 
 
 class Table(Struct, frozen=True):
-    """The answer to a person's own query."""
+    """The answer to a person's own query. `cut`: it has as many rows as the server will send."""
 
     columns: list[str]
     rows: list[list[Any]]
+    cut: bool = False
 
 
 class Driver(Protocol):

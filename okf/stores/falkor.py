@@ -55,8 +55,15 @@ class Falkor:
     def query(self, cypher: str, parameters: Parameters) -> Table:
         with self._explained(unless=_NO_GRAPH):
             result = self._ask(cypher, parameters)
-            return Table([name for _, name in result.header or ()], _plain(result.result_set or []))
+            rows = _plain(result.result_set or [])
+            return Table([name for _, name in result.header or ()], rows, len(rows) == self._most_rows())
         raise InputError("no-store", f"the store at {self._place} is empty. Run `okf store push`")
+
+    def _most_rows(self) -> int:
+        try:
+            return int(self._client.config_get("RESULTSET_SIZE"))
+        except exceptions.NoPermissionError:
+            return -1
 
     def _ask(self, cypher: str, parameters: Parameters) -> Any:
         return self._graph.ro_query(cypher, _sendable(dict(parameters)) or None, ANSWER_SECONDS * 1000)

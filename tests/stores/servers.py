@@ -21,7 +21,7 @@ class Server:
         self.url = f"falkor://127.0.0.1:{port}"
         self._command = [program, "--bind", "127.0.0.1", "--port", str(port), "--dir", str(folder)]
         # With a limit on results, as FalkorDB's own container has, but one that small graphs reach.
-        self._command += ["--save", "", *options, "--loadmodule", module, "RESULTSET_SIZE", "10"]
+        self._command += ["--save", "", *options, "--loadmodule", module, "RESULTSET_SIZE", "25"]
 
     def start(self):
         self._process = subprocess.Popen(self._command, stdout=subprocess.PIPE, text=True)

@@ -153,6 +153,13 @@ def test_a_query_reads_with_parameters_and_cannot_write(library, store, tmp_path
     assert stored(library, store) == graph(library) and not (tmp_path / "out.csv").exists()
 
 
+def test_a_query_that_the_server_cuts_says_so(library, new_store):
+    store = new_store("falkor")
+    send(library, store)
+    assert "may be more" in library.okf("store", "query", "MATCH (n) RETURN n.id", "--store", store).err
+    assert not library.okf("store", "query", "MATCH (n) RETURN count(n)", "--store", store).err
+
+
 def test_a_password_comes_from_the_environment_and_is_never_printed(library, tmp_path):
     with falkor_server(tmp_path, "--requirepass", "right-horse") as server:
         assert send(library, server.url, env={"OKF_STORE_PASSWORD": "right-horse"})["written"]
