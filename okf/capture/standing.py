@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Protocol, cast
 
 from okf.bundle.settings import STANDING_CAPTURES
@@ -26,8 +25,4 @@ def standing(name: str) -> Standing:
 
 def promising(inputs: Inputs) -> Iterator[str]:
     """The captures that would find something in this repository."""
-    return (
-        name
-        for name in STANDING_CAPTURES
-        if find_spec(f"okf.capture.{name}") and standing(name).would_find(inputs)
-    )
+    return (name for name in STANDING_CAPTURES if standing(name).would_find(inputs))

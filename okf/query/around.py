@@ -19,7 +19,12 @@ def enclosing(graph: Graph, nodes: Collection[Node], *, folders: bool) -> dict[C
         if node.code
     }
     found = graph.named({name for listed in wanted.values() for name in listed})
-    return {concept: [node for name in listed for node in found[name]] for concept, listed in wanted.items()}
+    # A store asks other domains for a name that this one lacks, and their files enclose nothing here.
+    member = {node.id: node.member for node in nodes}
+    return {
+        concept: [node for name in listed for node in found[name] if node.member == member[concept]]
+        for concept, listed in wanted.items()
+    }
 
 
 def _enclosing_names(node: Node, folders: bool) -> Iterator[names.Name]:
