@@ -1,5 +1,8 @@
 """Several repositories in one store."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.folders import FINES, LATE_FEE, LIBRARY, Folder, note, repository
@@ -72,3 +75,21 @@ def test_dropping_a_domain_leaves_the_others_and_dropping_all_leaves_nothing(top
     assert found == library.json("impact", LATE_FEE)["affected"]
     library.okf("store", "drop", "--store", store)
     assert top.json("store", "query", "MATCH (n) RETURN count(n)", "--store", store)["rows"] == [[0]]
+
+
+def test_the_queries_of_the_manual_find_what_they_say(top, store):
+    manual = (Path(__file__).parents[2] / "docs/stores.md").read_text(encoding="utf-8")
+    library, billing = Folder(top.path / "library"), Folder(top.path / "billing")
+    billing.write({"pyproject.toml": '[project]\nname = "bill"\nversion = "1"\n'}).okf("sync")
+    decisions = {
+        "knowledge/idle.md": note("Idle", type="DecisionRecord"),
+        "knowledge/busy.md": note("Busy", type="DecisionRecord", links=[("governs", LATE_FEE)]),
+    }
+    library.write({"src/library/pay.py": "from bill import invoice\n\ninvoice()\n", **decisions}).okf("sync")
+    push(top, store, "library", "billing")
+    unused, cycles, idle = (
+        sorted(row[-1] for row in top.json("store", "query", cypher, "--store", store)["rows"])
+        for cypher in re.findall(r"```cypher\n(.*?)```", manual, re.DOTALL)
+    )
+    assert unused == ["src/library/desk.py::print_receipt", "src/library/desk.py::take_back"]
+    assert (cycles, idle) == (["billing library", "library billing"], ["library:idle"])

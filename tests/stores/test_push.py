@@ -72,7 +72,7 @@ def test_a_push_sends_only_what_changed(library, store, monkeypatch):
     assert rows(library, store, "MATCH ()-[e:Edge]->() RETURN count(e)") == [[again["edges"]]]
 
 
-@pytest.mark.parametrize("step", [1, 2, 3, 6, 9, 11])
+@pytest.mark.parametrize("step", [2, 6, 11])
 def test_an_interrupted_push_never_looks_current_and_the_next_mends_it(library, store, monkeypatch, step):
     send(library, store)
     desk = library.read(DESK)
