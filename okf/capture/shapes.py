@@ -12,22 +12,28 @@ _DOCUMENT_BREAK = re.compile(r"^(?:---|\.\.\.)(?=\s|$)|^%YAML.*", re.MULTILINE)
 
 
 def yaml_tables(text: str) -> Iterator[Table]:
-    """Each document of a YAML file, through the reader that has limits on depth and aliases."""
+    """Each document of a YAML file, through the reader that has limits on depth and aliases.
+
+    The first that cannot be read is raised last, so that it costs no other.
+    """
     from okf.format.yaml_reader import BadYamlError, YamlReader
 
-    lines_before = 0
+    lines_before, fault = 0, ""
     for document in _DOCUMENT_BREAK.split(text):
         try:
             if table := YamlReader().read(document):
                 yield table
         except BadYamlError as error:
             line = lines_before + document.count("\n", 0, error.offset) + 1
-            raise UnusableError(f"line {line}: {error}") from None
+            fault = fault or f"line {line}: {error}".replace("the frontmatter", "it")
         lines_before += document.count("\n")
+    if fault:
+        raise UnusableError(fault)
 
 
 def yaml_table(text: str) -> Table:
-    return next(yaml_tables(text), {})
+    """A file's documents as one, since some start with a header, such as GitLab's `spec`."""
+    return {key: value for document in yaml_tables(text) for key, value in document.items()}
 
 
 def at(value: object, *keys: str) -> Any:

@@ -43,6 +43,8 @@ def ingest(
     """With `claims` it is all or nothing. Without, a source that cannot be used is skipped and named."""
     if claims and len(files) > 1:
         raise InputError("usage", "--claims belongs to one source, so name one FILE")
+    if claims and claims.finding and not claims.claims:
+        raise InputError("bad-claims", "a finding needs at least one claim")
     outcome = Outcome()
     with changing(layout, actor) as change:
         shelf = _Shelf(change, subject)
@@ -74,12 +76,18 @@ class _Shelf:
     def __init__(self, change: Change, subject: str) -> None:
         self._change = change
         self._title = one_line(subject)
+        if not self._title:
+            raise InputError("usage", "--subject needs a name")
         self._added: dict[str, Node] = {}
         self.reused = 0
 
     def ingest(self, file: Path, data: bytes, claims: Claims | None) -> None:
         text = data.decode("utf-8-sig", errors="replace")
         check_secrets(str(file), text)  # the archive is verbatim, so a secret cannot be redacted from it
+        if claims and claims.claims and ("\0" in text or data.startswith(b"%PDF")):
+            raise InputError(
+                "not-text", f"{file} is not UTF-8 text, so no quote can be checked; save it as such"
+            )
         located = _located(file, text, claims.claims) if claims else []
         digest = sha256(data).hexdigest()
         # With `.md` last, the archived text would itself be read as a concept.

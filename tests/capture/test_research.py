@@ -52,3 +52,10 @@ def test_of_many_sources_one_that_is_unusable_is_skipped(notes):
     notes.write({"../a.txt": "One", "../b.txt": " "})
     reply = notes.json("capture", "research", "../a.txt", "../b.txt", "../c.txt", "--subject", "Wrens")
     assert (reply["files"]["parsed"], len(reply["files"]["skipped"])) == (1, 2)
+
+
+def test_what_cannot_be_checked_or_recorded_is_refused_with_its_cause(notes):
+    refused = ingest(notes, "Loud wrens.".encode("utf-16"), ("Wrens are loud.", "Loud"), status=2)
+    assert "not UTF-8 text" in json.dumps(refused)
+    assert "a finding needs" in json.dumps(ingest(notes, "Loud wrens.", status=2))
+    assert "needs a name" in notes.okf("capture", "research", "../source.md", "--subject", " ", status=2).err

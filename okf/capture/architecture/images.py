@@ -5,13 +5,22 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import basename, dirname, join, normpath
+from string import Template
 
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.code.languages import language_of
 
-DOCKERFILES = ("Dockerfile", "Dockerfile.*", "*.Dockerfile", "*.dockerfile", "Containerfile")
+DOCKERFILES = (
+    "Dockerfile",
+    "Dockerfile[._-]*",
+    "dockerfile",
+    "*.Dockerfile",
+    "*.dockerfile",
+    "Containerfile",
+)
 
+_HEREDOC = re.compile(r"""(?<!\S)<<-?["']?([A-Za-z_]\w*)""")
 _ROLES = {
     "database": "postgres|postgis|mysql|mariadb|mongo|cassandra|cockroach|clickhouse|dynamodb|mssql|neo4j",
     "cache": "redis|valkey|memcached",
@@ -89,11 +98,15 @@ class Images:
 
     def _read(self, image: Fact, lines: list[tuple[str, list[str]]], contexts: set[str]) -> None:
         stages = {"scratch"}
+        defaults: dict[str, str] = {}
         for word, arguments in lines:
             plain = [argument for argument in arguments if not argument.startswith("--")]
-            if word == "FROM" and plain:
-                if plain[0].lower() not in stages:
-                    self.want(image, "depends_on", plain[0])
+            if word == "ARG":
+                defaults |= dict(each.replace('"', "").split("=", 1) for each in plain if "=" in each)
+            elif word == "FROM" and plain:
+                base = Template(plain[0]).safe_substitute(defaults)
+                if base.lower() not in stages:
+                    self.want(image, "depends_on", base)
                 stages.update(name.lower() for name in plain[2:3])
             elif word in ("COPY", "ADD") and not any(each.startswith("--from") for each in arguments):
                 for copied in plain[:-1]:
@@ -115,7 +128,10 @@ class Images:
 
 def _instructions(source: str) -> Iterator[tuple[str, list[str]]]:
     uncommented = re.sub(r"^[ \t]*#.*\n?", "", source, flags=re.MULTILINE)
-    for line in re.sub(r"\\[ \t]*\n", " ", uncommented).split("\n"):
+    lines = iter(re.sub(r"\\[ \t]*\n", " ", uncommented).split("\n"))
+    for line in lines:
+        for end in _HEREDOC.findall(line):  # a script's `from x import y` is no base image
+            next((inner for inner in lines if inner.strip() == end), None)
         word, *arguments = line.split() or [""]
         if "[" in line:
             with suppress(ValueError, RecursionError):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from okf.capture.architecture.hosts import hosts_in
+from okf.capture.architecture.hosts import arguments_of, hosts_in
 from okf.capture.architecture.images import Images, role_of
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs, UnusableError
@@ -64,7 +64,7 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
             _select(each, workloads)
         for host in hosts_in(_settings(each, used, images)):
             name, namespace, *_ = [*host.split(".")[:2], each.namespace]
-            target = named.get((namespace.replace("default", ""), "Service", name))
+            target = named.get(("" if namespace == "default" else namespace, "Service", name))
             each.fact.tie("connects_to", target.fact if target else None, inferred=True)
 
 
@@ -117,5 +117,6 @@ def _settings(workload: _Object, used: list[_Object], images: Images) -> Iterato
         images.want(workload.fact, "runs_in", text(container, "image"))
         workload.fact.fields["role"] = workload.fact.fields.get("role") or role_of(text(container, "image"))
         yield from ((text(each, "name"), text(each, "value")) for each in items(container, "env"))
+        yield from arguments_of(container, "command", "args")
     for config in (each for each in used if each.kind == "ConfigMap"):
         yield from ((key, str(value)) for key, value in table(config.document, "data").items())

@@ -13,7 +13,9 @@ from okf.format.model import Node
 from okf.format.names import by_symbol
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
-_VERSION = re.compile(r"""(?:^|[{,]\s*|^\s+)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", re.MULTILINE)
+_VERSION = re.compile(
+    r"""(?:^[ \t]*|[{,][ \t]*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", re.MULTILINE
+)
 
 
 def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:

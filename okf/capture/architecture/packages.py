@@ -12,13 +12,15 @@ from xml.etree.ElementTree import ParseError, fromstring
 import msgspec
 
 from okf.capture.harvest import Fact, Harvest
-from okf.capture.inputs import Inputs
-from okf.capture.shapes import items, strings, table, text
+from okf.capture.inputs import Inputs, UnusableError
+from okf.capture.shapes import Table, items, strings, table, text
 from okf.format.markdown import code_span, prose
 
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*")
 _GO_MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
-_GO_REQUIRED = re.compile(r"^[ \t]*(?:require[ \t]+)?([^\s/]+\S*)[ \t]+v\d\S*[ \t]*$", re.MULTILINE)
+_GO_REQUIRED = re.compile(
+    r"^[ \t]*(?:require[ \t]+)?([^\s/]+\S*)[ \t]+v\d\S*[ \t]*(?://(?! indirect).*)?$", re.MULTILINE
+)
 _SETUP_NAME = re.compile(r"""\bname\s*=\s*['"]([\w.-]+)['"]""")
 _SETUP_REQUIRES = re.compile(r"install_requires\s*=\s*\[(.*?)\]\s*[,)]", re.DOTALL)
 
@@ -38,13 +40,20 @@ def _pyproject(source: str) -> _Manifest:
     file = tomllib.loads(source)
     project = table(file, "project") or table(file, "tool", "poetry")
     listed = [items(project, "dependencies"), table(project, "optional-dependencies")]
+    poetry = table(file, "tool", "poetry")
+    listed += [items(scope, "dependencies") for scope in (poetry, *table(poetry, "group").values())]
+    groups = table(file, "dependency-groups")
+    listed += [[need for name in groups for need in items(groups, name) if isinstance(need, str)]]
     needs = [name for name in _python_names(strings(listed)) if name != "python"]
     return _Manifest("python", text(project, "name"), text(project, "description"), needs)
 
 
 def _setup_cfg(source: str) -> _Manifest:
     file = ConfigParser(interpolation=None)
-    file.read_string(source)
+    try:
+        file.read_string(source)
+    except ConfigError:  # its message quotes the file, which may hold a secret
+        raise UnusableError("not a valid INI file") from None
     needs = _python_names(iter(file.get("options", "install_requires", fallback="").splitlines()))
     name, description = (file.get("metadata", key, fallback="") for key in ("name", "description"))
     return _Manifest("python", name, description, needs)
@@ -60,7 +69,7 @@ def _setup_py(source: str) -> _Manifest:
 
 
 def _npm(source: str) -> _Manifest:
-    file = msgspec.json.decode(source)
+    file = msgspec.json.decode(source, type=Table)
     kinds = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
     return _Manifest(
         "npm", text(file, "name"), text(file, "description"), [n for k in kinds for n in table(file, k)]
@@ -104,7 +113,7 @@ FILES = tuple(_READERS)
 def read(inputs: Inputs, harvest: Harvest) -> None:
     found: dict[Fact, _Manifest] = {}
     for path in inputs.matching(*FILES):
-        with harvest.reading(path, ParseError, ConfigError, KeyError):
+        with harvest.reading(path, ParseError, KeyError):
             manifest = _READERS[basename(path)](inputs.text(path))
             if manifest.name:
                 key = (
@@ -112,7 +121,14 @@ def read(inputs: Inputs, harvest: Harvest) -> None:
                     if basename(dirname(path)) != manifest.name
                     else dirname(path)
                 )
-                found.setdefault(harvest.fact("architecture:Package", manifest.name, path, key=key), manifest)
+                first = found.get(
+                    harvest.fact("architecture:Package", manifest.name, path, key=key), manifest
+                )
+                if first.ecosystem != manifest.ecosystem:  # such as a crate and its Python binding
+                    key = f"{key} {manifest.ecosystem}"
+                fact = harvest.fact("architecture:Package", manifest.name, path, key=key)
+                earlier = found.get(fact, manifest._replace(needs=[]))
+                found[fact] = earlier._replace(needs=earlier.needs + manifest.needs)
     by_name: dict[tuple[str, str], list[Fact]] = {}
     for fact, manifest in found.items():
         by_name.setdefault(_name(manifest, manifest.name), []).append(fact)

@@ -1,7 +1,6 @@
 """GitHub and GitLab pipelines: what they build, the code that starts them, and where they deploy."""
 
 import re
-from itertools import pairwise
 from posixpath import basename, dirname
 
 from okf.capture.architecture.images import Images, inside
@@ -13,6 +12,7 @@ from okf.format.markdown import code_span
 FILES = ("/.github/workflows/*.yml", "/.github/workflows/*.yaml", "/.gitlab-ci.yml")
 
 _BUILD = re.compile(r"\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s+([^\n;&|]+)")
+_SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--force-rm", "--quiet", "-q", "--squash")
 _JOB_KEYS = {"script", "trigger", "extends"}
 
 
@@ -21,11 +21,7 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
     for path in inputs.matching(*FILES):
         with harvest.reading(path):
             file = yaml_table(inputs.text(path))
-            jobs = (
-                table(file, "jobs")
-                if dirname(path)
-                else {n: j for n, j in file.items() if _JOB_KEYS & set(table(j))}
-            )
+            jobs = table(file, "jobs") if dirname(path) else _gitlab_jobs(file)
             title = text(file, "name") or basename(path)
             found[path] = harvest.fact("Pipeline", title, path, key=f"ci {basename(path)}"), file, jobs
     for fact, file, jobs in found.values():
@@ -46,21 +42,44 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
             fact.tie("depends_on", inputs.code(fixed) if fixed else None)
 
 
+def _gitlab_jobs(file: Table) -> Table:
+    """Each job with what it `extends`. A name that starts with a dot is a template, which never runs."""
+    jobs: Table = {}
+    for name in file:
+        if not name.startswith(".") and name != "default" and _JOB_KEYS & set(table(file, name)):
+            line = [name]
+            for each in line:
+                line += [base for base in map(str, items(file, each, "extends")[::-1]) if base not in line]
+            jobs[name] = {key: value for each in reversed(line) for key, value in table(file, each).items()}
+    return jobs
+
+
 def _read_job(harvest: Harvest, images: Images, fact: Fact, job: object) -> None:
     environment = text(job, "environment") or text(job, "environment", "name")
     if environment and "$" not in environment:
         fact.tie("deploys_to", harvest.fact("Environment", environment, fact.source))
+    usual = text(job, "defaults", "run", "working-directory")
     for step in (job, *items(job, "steps")):
-        given, folder = table(step, "with"), text(step, "working-directory")
+        given, folder = table(step, "with"), text(step, "working-directory") or usual
         if "context" in given or "build-push-action" in text(step, "uses"):
             names = re.split(r"[\s,]+", text(given, "tags"))
             _build(images, fact, inside("", text(given, "context")), text(given, "file"), names)
         script = "\n".join(strings([at(step, "run"), at(step, "script")])).replace("\\\n", " ")
-        for words in (command.replace('"', "").split() for command in _BUILD.findall(script)):
-            after = list(pairwise(words))
-            file = next((inside(folder, value) for flag, value in after if flag in ("-f", "--file")), "")
-            names = [value for flag, value in after if flag in ("-t", "--tag")]
-            _build(images, fact, inside(folder, "".join(words[-1:])), file, names)
+        for command in _BUILD.findall(script):
+            context, file, names = _build_arguments(command)
+            _build(images, fact, inside(folder, context), inside(folder, file) if file else "", names)
+
+
+def _build_arguments(command: str) -> tuple[str, str, list[str]]:
+    """The context, Dockerfile and tags of a `docker build`, in whatever order they are given."""
+    words = iter(re.sub(r"\$\{\{[^{}]*\}\}|\$\([^()]*\)", "$X", re.sub("[\"']", "", command)).split())
+    given: dict[str, list[str]] = {}
+    for word in words:
+        flag, equals, value = word.partition("=") if word.startswith("-") else ("", "=", word)
+        value = value if equals or flag in _SWITCHES else next(words, "")
+        given.setdefault({"-f": "--file", "-t": "--tag"}.get(flag, flag), []).append(value)
+    contexts = [word for word in given.get("", ()) if "$" not in word]
+    return "".join(contexts[:1]), "".join(given.get("--file", [])[:1]), given.get("--tag", [])
 
 
 def _build(images: Images, fact: Fact, context: str, file: str, names: list[str]) -> None:

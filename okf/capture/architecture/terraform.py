@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from okf.capture.architecture.images import Images, inside
 from okf.capture.harvest import Fact, Harvest
-from okf.capture.inputs import Inputs
+from okf.capture.inputs import Inputs, UnusableError
 from okf.capture.shapes import Table, items, strings, table, text
 
 # The first pattern that ends a resource type's name gives its concept's type.
@@ -44,11 +44,8 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
             harvest.failed.add(path)
             harvest.skip(path, "Terraform needs python-hcl2. Install okf with its extra `terraform`")
             continue
-        import hcl2
-        from lark import LarkError
-
-        with harvest.reading(path, LarkError):
-            blocks = dict(_blocks(harvest, path, hcl2.loads(inputs.text(path, 2 << 20) + "\n")))
+        with harvest.reading(path):
+            blocks = dict(_blocks(harvest, path, _parsed(inputs.text(path, 2 << 20))))
             _stack(harvest, path)
             stacks.setdefault(dirname(path), {}).update(blocks)
     for folder, blocks in stacks.items():
@@ -60,6 +57,17 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
                 if source.startswith(".") and inside(folder, source) in stacks:
                     fact.tie("depends_on", _stack(harvest, inside(folder, source + "/main.tf")))
                 images.want(fact, "runs_in", "" if "$" in image else image)
+
+
+def _parsed(source: str) -> Table:
+    import hcl2
+    from lark import LarkError
+
+    try:
+        return table(hcl2.loads(source + "\n"))
+    except (LarkError, RuntimeError) as error:  # its message quotes the file, which may hold a secret
+        line = getattr(error, "line", None)
+        raise UnusableError(f"line {line}: " * bool(line) + "not valid HCL") from None
 
 
 def _stack(harvest: Harvest, file: str) -> Fact:

@@ -15,22 +15,28 @@ from okf.capture.data.sql import MAX_SQL_BYTES, add_load
 from okf.capture.data.warehouse import Consumer, Load, Relation, Warehouse
 from okf.capture.harvest import Harvest
 from okf.capture.inputs import Inputs
-from okf.capture.shapes import strings, yaml_table
+from okf.capture.shapes import items, strings, yaml_table
 from okf.format.record import text_of
 
 Entry = Mapping[str, Any]
 
 _MAX_MANIFEST_BYTES = 512 * 1024 * 1024
 _WRONG_SHAPE = (TypeError, AttributeError, KeyError)
+_USUAL_FOLDERS = ("models", "seeds", "snapshots", "macros", "tests", "analyses", "target", "dbt_packages")
+_DOC_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)(?:\{%-?\s*enddocs|\Z)", re.DOTALL)
+_DOC_CALL = re.compile(r"""\{\{\s*doc\(\s*['"](\w+)['"]\s*\)\s*\}\}""")
 _VIEWS = ("view", "ephemeral", "materialized_view")
 
 
 def read_projects(inputs: Inputs, harvest: Harvest, warehouse: Warehouse) -> tuple[str, ...]:
-    """Returns the folders of the projects, whose SQL files are templates and not scripts."""
+    """Returns the projects' own folders, whose SQL files are templates and not scripts."""
+    own: list[str] = []
     files = [path for path in inputs.matching("dbt_project.yml") if "dbt_packages/" not in path]
     for path in files:
+        own += _own_folders(dirname(path), {})
         with harvest.reading(path, *_WRONG_SHAPE):
             project = yaml_table(inputs.text(path))
+            own += _own_folders(dirname(path), project)
             manifest = normpath(join(dirname(path), project.get("target-path", "target"), "manifest.json"))
             if (inputs.layout.repository / manifest).is_file():
                 with harvest.reading(manifest, *_WRONG_SHAPE):
@@ -41,7 +47,18 @@ def read_projects(inputs: Inputs, harvest: Harvest, warehouse: Warehouse) -> tup
         with harvest.reading(path, *_WRONG_SHAPE):
             if "dbt_schema_version" in inputs.text(path, _MAX_MANIFEST_BYTES)[:1000]:
                 _read_manifest(inputs, harvest, warehouse, path, dirname(path).removesuffix("target"))
-    return tuple(join(dirname(path), "") for path in files)
+    return tuple(own)
+
+
+def _own_folders(root: str, project: Entry) -> list[str]:
+    named = strings([value for key, value in project.items() if key.endswith(("-paths", "-path"))])
+    return [normpath(join(root, folder)) + "/" for folder in (*_USUAL_FOLDERS, *named)]
+
+
+def _file_of(entry: Entry, root: str, manifest: str) -> str:
+    """A manifest that was written on Windows has backslashes."""
+    path = entry.get("original_file_path")
+    return join(root, path.replace("\\", "/")) if path else manifest
 
 
 def _read_manifest(inputs: Inputs, harvest: Harvest, warehouse: Warehouse, path: str, root: str) -> None:
@@ -51,7 +68,7 @@ def _read_manifest(inputs: Inputs, harvest: Harvest, warehouse: Warehouse, path:
     for key, node in nodes.items():
         if node.get("resource_type") in ("model", "seed", "snapshot", "source"):
             name = node.get("alias") or node.get("identifier") or node["name"]
-            source = join(root, node["original_file_path"]) if node.get("original_file_path") else path
+            source = _file_of(node, root, path)
             relations[key] = _describe(warehouse.relation(_dotted(node.get("schema"), name), source), node)
             if node["resource_type"] != "source":
                 materialized = node.get("config", {}).get("materialized") or "table"
@@ -76,7 +93,7 @@ def _read_manifest(inputs: Inputs, harvest: Harvest, warehouse: Warehouse, path:
             ]
             made_from = tuple(relations[key].name for key in keys if key in relations)
             others = tuple(metrics[key]["name"] for key in keys if key in metrics)
-            source = join(root, entry["original_file_path"]) if entry.get("original_file_path") else path
+            source = _file_of(entry, root, path)
             warehouse.consumers.append(_consumer(kind, entry, source, made_from, others))
 
 
@@ -143,12 +160,16 @@ class _Sources:
         self._inputs, self._harvest, self._warehouse = inputs, harvest, warehouse
         self._root, self._project = root, project
         self._sources: dict[tuple[str, ...], str] = {}
+        self._docs: dict[str, str] = {}
         self._measures: dict[str, str] = {}
         self._materialized: dict[str, str] = {}
 
     def read(self) -> None:
         files = [each for kind in ("model", "seed", "snapshot") for each in self._files(kind)]
         described = {}
+        for path in (path for path, _ in files if path.endswith(".md")):
+            with self._harvest.reading(path):
+                self._docs.update(_DOC_BLOCK.findall(self._inputs.text(path)))
         for path, _ in files:
             if path.endswith((".yml", ".yaml")):
                 with self._harvest.reading(path, *_WRONG_SHAPE):
@@ -168,7 +189,7 @@ class _Sources:
 
     def _files(self, kind: str) -> Iterator[tuple[str, list[str]]]:
         """Each file of this kind, with the folders between the kind's own and it."""
-        for folder in self._project.get(f"{kind}-paths") or [f"{kind}s"]:
+        for folder in items(self._project, f"{kind}-paths") or [f"{kind}s"]:
             start = normpath(join(self._root, folder)) + "/"
             yield from (
                 (p, p[len(start) :].split("/")[:-1]) for p in self._inputs.paths if p.startswith(start)
@@ -178,7 +199,7 @@ class _Sources:
         return self._sources.get(call) or _dotted(*call)
 
     def _read_descriptions(self, path: str) -> Entry:
-        file = yaml_table(self._inputs.text(path))
+        file: Entry = self._with_docs(yaml_table(self._inputs.text(path)))
         for source in file.get("sources") or ():
             schema = text_of(source.get("schema"))
             for table in source.get("tables") or ():
@@ -197,6 +218,14 @@ class _Sources:
             for measure in model.get("measures") or ():
                 self._measures.update(dict.fromkeys([measure["name"]], *self._called(model["model"])[:1]))
         return file
+
+    def _with_docs(self, value: Any) -> Any:
+        """With the text of each doc block in place of the `doc()` that names it."""
+        if isinstance(value, str):
+            return _DOC_CALL.sub(lambda call: self._docs.get(call[1], "").strip(), value)
+        if isinstance(value, dict):
+            return {key: self._with_docs(inner) for key, inner in value.items()}
+        return [self._with_docs(inner) for inner in value] if isinstance(value, list) else value
 
     def _called(self, expression: str) -> list[str]:
         return render("{{ " + expression + " }}", self._name).relations

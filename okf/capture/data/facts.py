@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from sqlglot.errors import SqlglotError
 
-from okf.capture.data.columns import trace_load
+from okf.capture.data.columns import trace_load, trace_stars
 from okf.capture.data.warehouse import Relation, Warehouse
 from okf.capture.harvest import Fact, Harvest
 from okf.format.markdown import code_span, prose
@@ -50,11 +50,7 @@ def _trace_columns(harvest: Harvest, warehouse: Warehouse) -> None:
                 trace_load(warehouse, relation, load)
             except (SqlglotError, RecursionError) as error:
                 harvest.skip(load.source, f"no column lineage for {relation.name}: {error}")
-    for relation in list(warehouse.relations.values()):
-        for table, name in sorted(
-            relation.filtered_by.union(*(each.sources for each in relation.columns.values()))
-        ):
-            warehouse.relation(table, relation.source).column(name)
+    trace_stars(warehouse)
 
 
 def _sources_first(warehouse: Warehouse) -> Iterator[Relation]:

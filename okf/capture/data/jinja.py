@@ -7,8 +7,11 @@ from typing import NamedTuple
 _TAG = re.compile(r"\{#.*?(?:#\}|\Z)|\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)
 _CALL = re.compile(r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"])?""")
 _MATERIALIZED = re.compile(r"""\bmaterialized\s*=\s*['"](\w+)""")
+_ALIAS_NEXT = re.compile(r"(?:\bas\s+|\.)\Z", re.IGNORECASE)
 _WORDS = re.compile(r"\w+")
 _QUOTED_NAME = re.compile(r"""['"]([A-Za-z_][\w.]*)['"]""")
+
+TEMPLATED = "__templated__"  # stands for the part of a name that only running the template would give
 
 
 class Rendered(NamedTuple):
@@ -36,7 +39,9 @@ def render(template: str, name_of: Callable[[tuple[str, ...]], str]) -> Rendered
             snapshot = second if first == "snapshot" else snapshot
             _follow_branches(hidden, first, second)
         elif first != "config" and not any(hidden):
-            parts.append(_stand_in(first, text, called))
+            beside = template[tag.start() - 1 : tag.start()] + template[done : done + 1]
+            is_in_name = not called and bool(_WORDS.search(beside) or _ALIAS_NEXT.search(parts[-1][-20:]))
+            parts.append(TEMPLATED if is_in_name else _stand_in(first, text, called))
     return Rendered("".join([*parts, template[done:]]), relations, materialized, snapshot)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from sqlglot import Dialect, exp
-from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.errors import ParseError, SqlglotError, TokenError
 from sqlglot.optimizer.scope import traverse_scope
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -17,7 +17,10 @@ from okf.errors import InputError
 
 MAX_SQL_BYTES = 8 * 1024 * 1024
 
-_BATCH_END = re.compile(r"^[ \t]*GO[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_BATCH_END = re.compile(r"^(?:[ \t]*GO|/)[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_DUMPED_ROWS = re.compile(r"^COPY .* FROM stdin;\n(?s:.*?)(?:^\\\.$|\Z)", re.MULTILINE)
+_DEFINITION = re.compile(r"(?:OR\s+\w+\s+)?(?:(?!FOR\b|AS\b)\w+\s+){0,3}(?:TABLE|VIEW)\b", re.IGNORECASE)
+_WITH_DATA = re.compile(r"\bWITH (?:NO )?DATA(?=\s*(?:;|\Z))", re.IGNORECASE)
 _WRITES = (TokenType.CREATE, TokenType.INSERT, TokenType.MERGE)
 _MAX_RETRIES = 4
 
@@ -35,14 +38,32 @@ def read_scripts(inputs: Inputs, harvest: Harvest, warehouse: Warehouse, paths: 
     for path in paths:
         if path.lower().endswith(".sql"):
             with harvest.reading(path, SqlglotError):
-                _read_script(warehouse, path, _BATCH_END.sub(";", inputs.text(path, MAX_SQL_BYTES)))
+                _read_script(warehouse, path, _plain(inputs.text(path, MAX_SQL_BYTES)))
+
+
+def _plain(script: str) -> str:
+    """Without what only a database's own client understands. Lines keep their numbers."""
+    script = _DUMPED_ROWS.sub(lambda rows: "\n" * rows[0].count("\n"), script)
+    return _WITH_DATA.sub("", _BATCH_END.sub(";", script))
+
+
+def _tokens(dialect: Dialect, text: str) -> tuple[list[Token], list[int]]:
+    """Those of the statements before an unclosed quote or comment, and the line where they stop."""
+    tokenizer = dialect.tokenizer()
+    try:
+        return tokenizer.tokenize(text), []
+    except TokenError:  # its message quotes the script, which may hold a secret
+        tokens = list(tokenizer.tokens)
+        line = tokens[-1].line if tokens else 1
+        while tokens and tokens[-1].token_type != TokenType.SEMICOLON:
+            tokens.pop()
+        return tokens, [line]
 
 
 def _read_script(warehouse: Warehouse, path: str, text: str) -> None:
-    dialect, failures = Dialect.get_or_raise(warehouse.dialect), []
-    for is_end, group in groupby(
-        dialect.tokenize(text), lambda token: token.token_type == TokenType.SEMICOLON
-    ):
+    dialect = Dialect.get_or_raise(warehouse.dialect)
+    readable, failures = _tokens(dialect, text)
+    for is_end, group in groupby(readable, lambda token: token.token_type == TokenType.SEMICOLON):
         tokens = list(group)
         try:
             if not is_end and (statement := _statement(dialect, tokens, text)):
@@ -52,7 +73,7 @@ def _read_script(warehouse: Warehouse, path: str, text: str) -> None:
     if failures:
         more = f" and {len(failures) - 1} more" * (len(failures) > 1)
         hint = f"as {warehouse.dialect}" if warehouse.dialect else "(--dialect may help)"
-        raise ValueError(f"the statement at line {failures[0]}{more} cannot be parsed {hint}")
+        raise ValueError(f"the statement at line {min(failures)}{more} cannot be parsed {hint}")
 
 
 def _statement(dialect: Dialect, tokens: list[Token], text: str) -> exp.Expr | None:
@@ -67,9 +88,16 @@ def _statement(dialect: Dialect, tokens: list[Token], text: str) -> exp.Expr | N
             continue
         if parsed and _target(parsed):
             return parsed
+        if _is_unread_definition(parsed):
+            failure = failure or ParseError("a definition that sqlglot passed over")
     if failure:
         raise failure
     return None
+
+
+def _is_unread_definition(statement: exp.Expr | None) -> bool:
+    is_create = isinstance(statement, exp.Command) and statement.name.upper() == "CREATE"
+    return bool(statement and is_create and _DEFINITION.match(statement.text("expression").strip()))
 
 
 def name_of(table: exp.Table) -> str:
@@ -83,14 +111,19 @@ def _target(statement: exp.Expr) -> exp.Expr | None:
         return statement.this if is_relation else None
     if isinstance(statement, exp.Select):
         return statement.args["into"].this if statement.args.get("into") else None
+    if isinstance(statement, exp.Update) and (clause := statement.args.get("from_")):
+        # T-SQL updates a table by the alias that its FROM gives it.
+        aliased = (table for table in clause.find_all(exp.Table) if table.alias)
+        name = statement.this.name.lower()
+        return next((table for table in aliased if table.alias.lower() == name), statement.this)
     return statement.this if isinstance(statement, exp.Insert | exp.Merge | exp.Update) else None
 
 
 def _record(warehouse: Warehouse, path: str, statement: exp.Expr) -> None:
     target = _target(statement)
     if isinstance(statement, exp.Comment) and isinstance(target, exp.Column):
-        owner = ".".join(part.name for part in target.parts[:-1])
-        warehouse.relation(owner, path).column(target.name).description = statement.expression.name
+        if owner := ".".join(part.name for part in target.parts[:-1]):
+            warehouse.relation(owner, path).column(target.name).description = statement.expression.name
         return
     table = target.this if isinstance(target, exp.Schema) else target
     if not isinstance(table, exp.Table) or not table.name:
@@ -104,8 +137,7 @@ def _record(warehouse: Warehouse, path: str, statement: exp.Expr) -> None:
         _declare(relation, statement.args.get("actions") or [], warehouse.dialect)
     elif isinstance(statement, exp.Create):
         relation.is_view = statement.kind == "VIEW"
-        if comment := statement.find(exp.SchemaCommentProperty):
-            relation.description = comment.name
+        relation.description = _comment(statement.args.get("properties")) or relation.description
         relation.has_all_columns |= _declare(relation, listed, warehouse.dialect)
     into = tuple(
         column.name.lower() for column in listed if isinstance(column, exp.Identifier | exp.ColumnDef)
@@ -119,15 +151,26 @@ def _declare(relation: Relation, parts: Iterable[exp.Expr], dialect: str) -> boo
     for definition in definitions:
         column = relation.column(definition.name)
         column.data_type = definition.kind.sql(dialect) if definition.kind else column.data_type
-        if comment := definition.find(exp.CommentColumnConstraint):
-            column.description = comment.name
+        column.description = _comment(definition) or column.description
     return bool(definitions)
+
+
+def _comment(part: exp.Expr | None) -> str:
+    """A COMMENT clause, or BigQuery's OPTIONS(description = ...)."""
+    for found in part.find_all(exp.CommentColumnConstraint, exp.Property) if part else ():
+        if isinstance(found, exp.CommentColumnConstraint | exp.SchemaCommentProperty):
+            return found.name
+        if found.name.lower() == "description":
+            return found.text("value")
+    return ""
 
 
 def _loads(statement: exp.Expr, path: str, into: tuple[str, ...]) -> Iterator[Load]:
     query = statement if isinstance(statement, exp.Select) else statement.args.get("expression")
     if isinstance(statement, exp.Merge | exp.Update):
         query = _assignments(statement)
+    elif clone := statement.args.get("clone"):
+        query = exp.select("*").from_(clone.this.copy())
     if isinstance(query, exp.Query):
         query = query.unnest().copy()
         query.set("into", None)
@@ -140,8 +183,8 @@ def _loads(statement: exp.Expr, path: str, into: tuple[str, ...]) -> Iterator[Lo
 def _assignments(statement: exp.Merge | exp.Update) -> exp.Select | None:
     """A MERGE or UPDATE as the query that gives each column its new value."""
     clause = statement.args.get("from_")
-    origin = statement.args.get("using") or (clause.this if clause else None)
-    if not origin:
+    origin = statement.args.get("using") or (clause.this if clause else statement.this)
+    if origin is statement.this and not (origin.args.get("joins") or statement.find(exp.Select)):
         return None
     pairs = [
         (eq.left, eq.right)

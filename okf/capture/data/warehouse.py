@@ -35,6 +35,8 @@ class Relation(Struct):
     reads: set[str] = set()
     filtered_by: set[ColumnName] = set()
     loads: list[Load] = []
+    # For each `*` over unknown columns: its tables, and the columns that the query names beside it.
+    stars: list[tuple[frozenset[str], frozenset[str]]] = []
 
     def column(self, name: str) -> Column:
         return self.columns.setdefault(name.lower(), Column())
