@@ -94,3 +94,10 @@ def test_a_manifest_from_windows_names_its_files_with_slashes(tmp_path):
     files = {"dbt_project.yml": "name: p", "target/manifest.json": json.dumps({"nodes": {"m": node}})}
     fields = captured(tmp_path, files).json("show", "v")["frontmatter"]
     assert (fields["source_file"], fields["layer"]) == ("models/marts/v.sql", "gold")
+
+
+def test_a_metric_with_a_wrongly_shaped_name_stops_nothing(tmp_path):
+    exposure = {"name": "e", "depends_on": {"nodes": ["k"]}}
+    manifest = {"nodes": {}, "metrics": {"k": {"name": []}}, "exposures": {"e": exposure}}
+    files = {"dbt_project.yml": "name: p", "target/manifest.json": json.dumps(manifest)}
+    assert captured(tmp_path, files).json("show", "e")["type"] == "Dashboard"

@@ -92,7 +92,7 @@ def _read_manifest(inputs: Inputs, harvest: Harvest, warehouse: Warehouse, path:
                 key for parent in _parents(entry) for key in [parent, *_parents(semantic.get(parent, {}))]
             ]
             made_from = tuple(relations[key].name for key in keys if key in relations)
-            others = tuple(metrics[key]["name"] for key in keys if key in metrics)
+            others = tuple(str(metrics[key]["name"]) for key in keys if key in metrics)
             source = _file_of(entry, root, path)
             warehouse.consumers.append(_consumer(kind, entry, source, made_from, others))
 

@@ -113,9 +113,10 @@ def _target(statement: exp.Expr) -> exp.Expr | None:
         return statement.args["into"].this if statement.args.get("into") else None
     if isinstance(statement, exp.Update) and (clause := statement.args.get("from_")):
         # T-SQL updates a table by the alias that its FROM gives it.
-        aliased = (table for table in clause.find_all(exp.Table) if table.alias)
-        name = statement.this.name.lower()
-        return next((table for table in aliased if table.alias.lower() == name), statement.this)
+        tables: Iterator[exp.Table] = clause.find_all(exp.Table)
+        for table in tables:
+            if table.alias and table.alias.lower() == statement.this.name.lower():
+                return table
     return statement.this if isinstance(statement, exp.Insert | exp.Merge | exp.Update) else None
 
 
