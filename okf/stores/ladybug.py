@@ -40,8 +40,12 @@ class Ladybug:
         elif not file.exists():
             raise InputError("no-store", f"there is no store at {file}. Run `okf store push`")
         with self._explained():
-            # Batches are small, and its workers spin while they wait for one another.
-            self._database = ladybug.Database(file.absolute(), read_only=not writing, max_num_threads=1)
+            self._database = ladybug.Database(
+                file.absolute(),
+                read_only=not writing,
+                max_num_threads=1,  # batches are small
+                throw_on_wal_replay_failure=False,  # a log that a crash cut short is an interrupted push
+            )
             self._connection = ladybug.Connection(self._database)
 
     def close(self) -> None:

@@ -3,6 +3,7 @@ import socket
 import sys
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -95,6 +96,20 @@ def test_a_server_killed_in_mid_push_comes_back_with_the_domain_incomplete(libra
         assert states(library, server.url) == {"library": "incomplete"}
         send(library, server.url)
         assert stored(library, server.url) == graph(library)
+
+
+def test_a_ladybug_log_that_a_crash_cut_short_is_an_interrupted_push(
+    library, new_store, tmp_path, monkeypatch
+):
+    store, crashed = new_store("ladybug"), tmp_path / "crashed"
+    folder = Path(store.removeprefix("ladybug:")).parent
+    with before_step(monkeypatch, 6, lambda: shutil.copytree(folder, crashed)):
+        send(library, store)
+    log, store = crashed / "graph.wal", f"ladybug:{crashed / 'graph'}"
+    log.write_bytes(log.read_bytes()[:-100])
+    assert states(library, store) == {"library": "incomplete"}
+    send(library, store)
+    assert stored(library, store) == graph(library)
 
 
 def test_of_two_pushes_at_once_the_later_wins_whole(library, new_store, tmp_path, monkeypatch):
