@@ -2,15 +2,20 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.bundle.files import write_atomically
+from okf.cli.command import Command, Reply, add_read_flags, at_least, layout_of, reading
 from okf.export.c4 import to_c4
 from okf.export.dot import to_dot
 from okf.export.graphml import to_graphml
 from okf.export.mermaid import to_mermaid
+from okf.export.neo4j import to_neo4j
+from okf.export.oracle import to_oracle
 from okf.query.lookup import Subgraph, subgraph
 from okf.query.results import to_json
+from okf.stores.domains import checked_name, origin_of
 
 _WRITERS: dict[str, Callable[[Subgraph], str]] = {
     "json": lambda graph: json.dumps(to_json(graph), ensure_ascii=False),
@@ -22,7 +27,11 @@ _WRITERS: dict[str, Callable[[Subgraph], str]] = {
 
 
 def _flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=list(_WRITERS), default="json", help="default: json")
+    parser.add_argument(
+        "--format", choices=[*_WRITERS, "neo4j", "oracle"], default="json", help="default: json"
+    )
+    parser.add_argument("--domain", metavar="NAME", help="for neo4j and oracle (default: the repository's)")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="write the files to this folder")
     parser.add_argument("--root", metavar="REF", help="only what lies around this concept")
     parser.add_argument("--hops", type=at_least(0), default=2, metavar="N", help="with --root (default: 2)")
     add_read_flags(parser)
@@ -31,7 +40,22 @@ def _flags(parser: ArgumentParser) -> None:
 def _export(args: Namespace) -> Reply:
     with reading(args) as view:
         graph = subgraph(view, args.root, hops=args.hops)
-    return Reply(graph, () if args.json else [_WRITERS[args.format](graph)])
+    files = _files(graph, args) if args.output or not args.json else {}
+    return Reply(graph, _saved(files, args.output) if args.output else ["\n".join(files.values())])
+
+
+def _files(graph: Subgraph, args: Namespace) -> dict[str, str]:
+    if args.format in _WRITERS:
+        return {f"graph.{args.format}": _WRITERS[args.format](graph)}
+    domain = checked_name(args.domain or origin_of(layout_of(args)).name)
+    return to_neo4j(graph, domain) if args.format == "neo4j" else {"graph.sql": to_oracle(graph, domain)}
+
+
+def _saved(files: dict[str, str], folder: Path) -> Iterable[str]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        write_atomically(folder / name, text.encode())
+    return [f"Wrote {folder / name}" for name in files]
 
 
 COMMANDS = {

@@ -49,3 +49,10 @@ def test_an_oracle_script_removes_only_its_own_domains_other_editions(graph):
     (edition,) = set(re.findall(removal, script))
     assert script.count("DELETE") == script.count(f"t.edition = {edition}") == 2
     assert edition not in smaller and script == to_oracle(graph, "shop")
+
+
+def test_the_command_names_the_domain_and_writes_a_folder(notes, graph, tmp_path):
+    notes.okf("export", "--format", "neo4j", "--domain", "shop", "-o", tmp_path / "out")
+    written = {file.name: file.read_text(encoding="utf-8") for file in (tmp_path / "out").iterdir()}
+    assert written == to_neo4j(graph, "shop")
+    assert notes.okf("export", "--format", "oracle").out == to_oracle(graph, "notes")
