@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,13 @@ import msgspec
 
 from okf.cli.command import Command
 from okf.cli.dispatch import entry_for, parser_for
-from okf.cli.table import COMMANDS, GROUPS
+from okf.cli.table import GROUPS
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def commands(name: str) -> Iterator[tuple[tuple[str, ...], Command]]:
-    if not find_spec(f"okf.cli.{COMMANDS[name][0]}"):
-        return
-    try:
-        entry = entry_for(name)
-    except KeyError:
-        return
+    entry = entry_for(name)
     if isinstance(entry, Command):
         yield (name,), entry
     else:

@@ -26,6 +26,7 @@ from okf.query.stale import Staleness, stale
 from okf.query.status import Status, status
 from okf.query.validate import Validation, validate
 from okf.query.view import BundleView, ReadOptions, open_view
+from okf.query.why import Why, why
 from okf.write import authoring
 from okf.write.fix import validate_and_fix
 from okf.write.init import set_up
@@ -106,6 +107,10 @@ class Bundle:
     def report(self) -> Report:
         with self._view() as view:
             return report(view)
+
+    def why(self, ref: str) -> Why:
+        with self._view() as view:
+            return why(view, ref)
 
     def lineage(self, ref: str, *, up: bool = True, down: bool = True) -> Lineage:
         with self._view() as view:

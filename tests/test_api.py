@@ -18,6 +18,7 @@ def test_the_api_gives_what_the_command_line_gives(library):
         ("context", "late fee"): bundle.context("late fee"),
         ("report",): bundle.report(),
         ("lineage", CLOSE): bundle.lineage(CLOSE),
+        ("why", CLOSE): bundle.why(CLOSE),
         ("stale",): bundle.stale(),
         ("review",): bundle.review(),
         ("validate",): bundle.validate(),
@@ -58,3 +59,10 @@ def test_the_api_writes_as_its_actor(library):
 def test_an_unknown_engine_is_refused(library):
     with pytest.raises(okf.InputError, match="scan"):
         okf.open(library.path, engine="grep")
+
+
+def test_a_bad_argument_is_an_input_error(library):
+    bundle = okf.open(library.path)
+    for call in (lambda: bundle.pack(CLOSE, max_nodes=0), lambda: bundle.show([CLOSE]), bundle.impact):
+        with pytest.raises(okf.InputError):
+            call()

@@ -11,7 +11,7 @@ from okf.bundle.layout import checkout_around
 from okf.bundle.settings import SkipKind
 from okf.bundle.walk import Listing
 from okf.code.skipping import skipped_by_path
-from okf.code.tree import _without_checkout
+from okf.code.tree import without_checkout
 from okf.format.model import Node
 from okf.format.names import by_code, by_id
 from okf.format.targets import leaves_root, source_folder_catalog
@@ -54,7 +54,7 @@ class Inputs:
         if checkout_around(self.layout.repository):
             listing = git_bytes(self.layout.repository, *arguments)
         else:
-            listing = _without_checkout(self.layout, arguments)
+            listing = without_checkout(self.layout, arguments)
         paths = listing.decode(errors="surrogateescape").split("\0")[:-1]
         return frozenset(path for path in paths if not skipped_by_path(path, _NOT_OURS))
 

@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -152,12 +151,9 @@ def _workspace(args: Namespace, file: Path) -> AbstractContextManager[View] | No
 
 
 def _store(args: Namespace) -> AbstractContextManager[View]:
-    try:
-        open_store_view = import_module("okf.stores.view").open_store_view
-    except ModuleNotFoundError:
-        raise InputError("usage", "this okf has no graph stores") from None
-    view: AbstractContextManager[View] = open_store_view(args.store, _layout_if_any(args), read_options(args))
-    return view
+    from okf.stores.view import open_store_view
+
+    return open_store_view(args.store, _layout_if_any(args), read_options(args))
 
 
 def _layout_if_any(args: Namespace) -> Layout | None:

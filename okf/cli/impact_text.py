@@ -31,7 +31,9 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
             yield from _tree(hits, known)
             if total > len(hits):
                 yield f"  and {total - len(hits):,} more: --limit {total} shows all"
-    if result.changed and not result.total and not result.beyond_depth:
+    if any(card.type == "Edge" for card in result.changed) and not result.total:
+        yield "\nAn Edge concept is not walked from. Ask about one of its ends, which `okf show` gives."
+    elif result.changed and not result.total and not result.beyond_depth:
         scope = "these repositories" if result.provenance.members else "the repository"
         yield f"\nThe graph has nothing that depends on it. Uses from outside {scope} do not show here."
     if result.beyond_depth:

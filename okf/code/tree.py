@@ -38,10 +38,10 @@ def start_listing(layout: Layout) -> Callable[[], SourceTree]:
     if checkout_around(layout.repository):
         process = start_git(layout.repository, "-c", "core.fsmonitor=", *arguments)
         return lambda: _tree(layout, finish_git(process))
-    return lambda: _tree(layout, _without_checkout(layout, arguments))
+    return lambda: _tree(layout, without_checkout(layout, arguments))
 
 
-def _without_checkout(layout: Layout, arguments: list[str]) -> bytes:
+def without_checkout(layout: Layout, arguments: list[str]) -> bytes:
     """An empty repository elsewhere lets Git apply the tree's ignore files all the same."""
     from tempfile import TemporaryDirectory
 

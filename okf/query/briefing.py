@@ -97,6 +97,9 @@ def _root(view: View, root: Node) -> Iterator[str]:
     if root.description and root.description not in body:
         yield prose(root.description)
     yield quote_of(view, root)
+    if root.type == "Edge":
+        fields = view.graph.document(root.id).frontmatter
+        yield " ".join(code_span(str(fields.get(key, ""))) for key in ("from", "rel", "to"))
     is_title = heading.startswith("# ") and heading[2:].strip() in (
         root.title,
         escape(root.title),

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct, structs
 
 from okf.code.owners import Owner, load_owners
+from okf.errors import InputError
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
 from okf.query.blind_spots import BlindSpot, blind_spots
@@ -73,6 +74,8 @@ def impact_of_diff(
 
 
 def resolve_all(view: View, refs: Sequence[str]) -> list[Node]:
+    if not refs:
+        raise InputError("usage", "name at least one concept")
     return list({node.id: node for node in (resolve(view, ref) for ref in refs)}.values())
 
 

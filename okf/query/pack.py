@@ -55,6 +55,8 @@ def pack(
     root, budget = resolve(view, ref), token_budget(max_tokens)
     hops = (TINY_HOPS if tiny else HOPS) if hops is None else hops
     max_nodes = (TINY_NODES if tiny else MAX_NODES) if max_nodes is None else max_nodes
+    if max_nodes < 1:
+        raise InputError("usage", "a pack holds at least its root, so max_nodes must be 1 or more")
     steps, edges = _walk(view, root, hops)
     citations = _citations(view, root)
 

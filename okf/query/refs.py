@@ -19,6 +19,8 @@ _MAX_SUGGESTIONS = 5
 
 def resolve(view: View, ref: str) -> Node:
     """Raises `InputError` with the candidates if `ref` is ambiguous, or the nearest if it is unknown."""
+    if not isinstance(ref, str):
+        raise InputError("usage", f"a reference is one piece of text, not {ref!r}")
     found = matching(view, ref)
     if len(found) == 1:
         return found[0]

@@ -46,7 +46,7 @@ def search(
     if isinstance(view, BundleView) and view.options.engine == "fts":
         ranks = view.ladder.bm25(terms)
         scored = [(float(f"{ranks.get(hit.concept, 0):.6g}"), hit) for _, hit in scored]
-    top = sorted(scored, key=lambda hit: (-hit[0], hit[1].concept))[:limit]
+    top = sorted(scored, key=lambda hit: (-hit[0], hit[1].concept))[: max(limit, 0)]
     nodes = view.graph.nodes([hit.concept for _, hit in top])
     cards = view.cards(nodes[hit.concept] for _, hit in top)
     hits = [

@@ -99,3 +99,10 @@ def test_what_is_cut_is_counted(library):
     assert reply["beyond_depth"]
     assert len(reply["affected"]) == 2 < reply["total"]
     assert not library.json("impact", LATE_FEE, "--depth", "2")["beyond_depth"]
+
+
+def test_an_edge_concept_points_the_reader_to_its_ends(notes):
+    edge = note("E", type="Edge", rel="uses", **{"from": "/a.md", "to": "/b.md"})
+    notes.write({"a.md": note("A"), "b.md": note("B"), "e.md": edge})
+    assert "one of its ends" in notes.okf("impact", "e").out
+    assert "`/a.md` `uses` `/b.md`" in notes.okf("pack", "e").out
