@@ -84,3 +84,19 @@ def test_wrongly_shaped_files_are_named_without_being_quoted(tmp_path):
     repo, _ = captured(tmp_path, files)
     assert sorted(repo.skipped) == sorted(files)
     assert "opensesame" not in json.dumps(repo.json("capture", "architecture"))
+
+
+def test_a_pipeline_builds_in_the_folder_that_it_moved_to(tmp_path):
+    _, edges = captured(tmp_path, {**APP, ".gitlab-ci.yml": "a: {script: [cd api, docker build -t $A .]}"})
+    assert "Pipeline:.gitlab-ci.yml builds ContainerImage:api/Dockerfile" in edges
+
+
+def test_an_outside_maven_artifact_is_not_taken_for_an_own_one_of_its_name(tmp_path):
+    def pom(name, group):
+        need = f"<dependency><groupId>{group}</groupId><artifactId>core</artifactId></dependency>"
+        own = f"<parent><groupId>own</groupId></parent><artifactId>{name}</artifactId>"
+        return f"<project>{own}<dependencies>{need}</dependencies></project>"
+
+    groups = {"core": "other", "a": "other", "b": "${project.groupId}", "c": "own"}
+    _, edges = captured(tmp_path, {f"{name}/pom.xml": pom(name, group) for name, group in groups.items()})
+    assert edges == {f"Package:{name} depends_on_package Package:core" for name in "bc"}

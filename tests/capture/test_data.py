@@ -33,7 +33,10 @@ def flows(repo):
         ("CREATE TABLE v (x INT); INSERT INTO v SELECT a FROM t WHERE b > 0", {"t v", "t.a v.x", "t.b v"}),
         ("CREATE TABLE k (z INT); INSERT INTO v (y) SELECT (SELECT MAX(a) FROM t)", {"t v", "t.a v.y"}),
         ("WITH w AS (SELECT a FROM t) INSERT INTO v SELECT a FROM w", {"t v", "t.a v.a"}),
-        ("MERGE INTO v USING t AS s ON v.k = s.k WHEN MATCHED THEN UPDATE SET x = s.a", {"t v", "t.a v.x"}),
+        (
+            "MERGE INTO v USING t AS s ON v.k = s.k WHEN MATCHED THEN UPDATE SET x = s.a",
+            {"t v", "t.a v.x", "t.k v"},
+        ),
         ("SELECT a INTO v FROM t", {"t v", "t.a v.a"}),
         (
             "CREATE VIEW v AS SELECT a FROM u; CREATE VIEW u AS SELECT a FROM v",

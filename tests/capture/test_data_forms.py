@@ -101,3 +101,9 @@ def test_a_metric_with_a_wrongly_shaped_name_stops_nothing(tmp_path):
     manifest = {"nodes": {}, "metrics": {"k": {"name": []}}, "exposures": {"e": exposure}}
     files = {"dbt_project.yml": "name: p", "target/manifest.json": json.dumps(manifest)}
     assert captured(tmp_path, files).json("show", "e")["type"] == "Dashboard"
+
+
+def test_a_block_that_a_model_only_sets_aside_is_not_part_of_its_query(tmp_path):
+    model = "{% set q %}select b from u{% endset %}{% set n = 1 %}select a from {{ ref('t') }}"
+    repo = captured(tmp_path, {"dbt_project.yml": "name: p", "models/v.sql": model})
+    assert flows(repo) == {("t", "v"), ("t.a", "v.a")}

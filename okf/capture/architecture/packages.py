@@ -7,7 +7,7 @@ from configparser import ConfigParser
 from configparser import Error as ConfigError
 from posixpath import basename, dirname
 from typing import NamedTuple
-from xml.etree.ElementTree import ParseError, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import msgspec
 
@@ -30,6 +30,7 @@ class _Manifest(NamedTuple):
     name: str
     description: str
     needs: list[str]
+    prefix: str = ""  # what others write before its name: Maven's group
 
 
 def _python_names(requirements: Iterator[str]) -> list[str]:
@@ -91,11 +92,18 @@ def _cargo(source: str) -> _Manifest:
 
 def _maven(source: str) -> _Manifest:
     root = fromstring(source)
-    needs = [name.text or "" for name in root.findall("{*}dependencies/{*}dependency/{*}artifactId")]
-    needs += [root.findtext("{*}parent/{*}artifactId", "")]
-    return _Manifest(
-        "maven", root.findtext("{*}artifactId", "").strip(), root.findtext("{*}description", ""), needs
-    )
+    needs = [*root.findall("{*}dependencies/{*}dependency"), *root.findall("{*}parent")]
+    group = _child(root, "groupId") or _child(root, "parent/{*}groupId")
+    groups = [_child(need, "groupId") for need in needs]
+    names = [
+        f"{group if other.startswith('${') else other or group}:{_child(need, 'artifactId')}"
+        for need, other in zip(needs, groups, strict=True)
+    ]
+    return _Manifest("maven", _child(root, "artifactId"), _child(root, "description"), names, f"{group}:")
+
+
+def _child(element: Element, name: str) -> str:
+    return element.findtext("{*}" + name, "").strip()
 
 
 _READERS: dict[str, Callable[[str], _Manifest]] = {
@@ -131,7 +139,7 @@ def read(inputs: Inputs, harvest: Harvest) -> None:
                 found[fact] = earlier._replace(needs=earlier.needs + manifest.needs)
     by_name: dict[tuple[str, str], list[Fact]] = {}
     for fact, manifest in found.items():
-        by_name.setdefault(_name(manifest, manifest.name), []).append(fact)
+        by_name.setdefault(_name(manifest, manifest.prefix + manifest.name), []).append(fact)
     for fact, manifest in found.items():
         fact.description, fact.fields = manifest.description, {"ecosystem": manifest.ecosystem}
         fact.tie("contains", inputs.code(dirname(fact.source)))

@@ -11,7 +11,9 @@ from okf.format.markdown import code_span
 
 FILES = ("/.github/workflows/*.yml", "/.github/workflows/*.yaml", "/.gitlab-ci.yml")
 
-_BUILD = re.compile(r"\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s+([^\n;&|]+)")
+_CD_OR_BUILD = re.compile(
+    r"\bcd[ \t]+([\w./-]+)|\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s+([^\n;&|]+)"
+)
 _SWITCHES = ("--push", "--load", "--pull", "--no-cache", "--rm", "--force-rm", "--quiet", "-q", "--squash")
 _JOB_KEYS = {"script", "trigger", "extends"}
 
@@ -64,10 +66,14 @@ def _read_job(harvest: Harvest, images: Images, fact: Fact, job: object) -> None
         if "context" in given or "build-push-action" in text(step, "uses"):
             names = re.split(r"[\s,]+", text(given, "tags"))
             _build(images, fact, inside("", text(given, "context")), text(given, "file"), names)
-        script = "\n".join(strings([at(step, "run"), at(step, "script")])).replace("\\\n", " ")
-        for command in _BUILD.findall(script):
-            context, file, names = _build_arguments(command)
-            _build(images, fact, inside(folder, context), inside(folder, file) if file else "", names)
+        script = "\n".join(strings([at(step, key) for key in ("run", "before_script", "script")])).replace(
+            "\\\n", " "
+        )
+        for moved, command in _CD_OR_BUILD.findall(script):
+            folder = inside(folder, moved)
+            if command:
+                context, file, names = _build_arguments(command)
+                _build(images, fact, inside(folder, context), inside(folder, file) if file else "", names)
 
 
 def _build_arguments(command: str) -> tuple[str, str, list[str]]:

@@ -24,7 +24,7 @@ class Rendered(NamedTuple):
 def render(template: str, name_of: Callable[[tuple[str, ...]], str]) -> Rendered:
     """`name_of` takes a `ref`'s model, or a `source`'s two names. Of an `if`, one branch stays."""
     parts, relations, materialized, snapshot, done = [], [], "", "", 0
-    hidden: list[bool] = []  # for each open `if`, whether its current branch is left out
+    hidden: list[bool] = []  # for each open block, whether its current branch is left out
     for tag in _TAG.finditer(template):
         parts.append("" if any(hidden) else template[done : tag.start()])
         done, text = tag.end(), tag[0]
@@ -37,7 +37,7 @@ def render(template: str, name_of: Callable[[tuple[str, ...]], str]) -> Rendered
             materialized = found[1]
         if text.startswith("{%"):
             snapshot = second if first == "snapshot" else snapshot
-            _follow_branches(hidden, first, second)
+            _follow_branches(hidden, first, second, is_assignment="=" in text)
         elif first != "config" and not any(hidden):
             beside = template[tag.start() - 1 : tag.start()] + template[done : done + 1]
             is_in_name = not called and bool(_WORDS.search(beside) or _ALIAS_NEXT.search(parts[-1][-20:]))
@@ -45,12 +45,14 @@ def render(template: str, name_of: Callable[[tuple[str, ...]], str]) -> Rendered
     return Rendered("".join([*parts, template[done:]]), relations, materialized, snapshot)
 
 
-def _follow_branches(hidden: list[bool], first: str, second: str) -> None:
+def _follow_branches(hidden: list[bool], first: str, second: str, *, is_assignment: bool) -> None:
     if first == "if":
         hidden.append(second == "is_incremental")  # the full build is the one that defines the model
     elif first in ("else", "elif") and hidden:
         hidden[-1] = first == "elif" or not hidden[-1]
-    elif first == "endif" and hidden:
+    elif first in ("macro", "call") or (first == "set" and not is_assignment):
+        hidden.append(True)  # what these hold is not written where it stands
+    elif first in ("endif", "endmacro", "endcall", "endset") and hidden:
         hidden.pop()
 
 

@@ -197,7 +197,11 @@ def _assignments(statement: exp.Merge | exp.Update) -> exp.Select | None:
         if isinstance(insert.this, exp.Tuple) and isinstance(insert.expression, exp.Tuple):
             pairs += zip(insert.this.expressions, insert.expression.expressions, strict=False)
     values = [exp.alias_(value.copy(), column.name) for column, value in pairs]
-    return exp.select(*values or [exp.Star()]).from_(origin.copy())
+    query = exp.select(*values or [exp.Star()]).from_(origin.copy())
+    condition = statement.args.get("on") or statement.args.get("where")
+    # A bare column there may as well be the target's.
+    keys = [key.copy() for key in condition.find_all(exp.Column) if key.table] if condition else []
+    return query.where(exp.Tuple(expressions=keys)) if keys else query
 
 
 def add_load(warehouse: Warehouse, relation: Relation, load: Load) -> None:
