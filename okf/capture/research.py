@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from hashlib import sha256
 from itertools import accumulate
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,13 +13,14 @@ from okf.errors import InputError
 from okf.format.names import composed
 
 Words = Annotated[str, Meta(pattern=r"\S", max_length=20_000)]
+ClaimKind = Literal["factual", "numeric", "definitional", "predictive", "causal"]
 
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 class Claim(Struct, frozen=True):
     text: Words
-    claim_kind: Literal["factual", "numeric", "definitional", "predictive", "causal"]
+    claim_kind: ClaimKind
     quote: Words
 
 
@@ -39,7 +40,8 @@ def parse_claims(text: str, name: str) -> Claims:
         return msgspec.json.decode(text, type=Claims)
     except (msgspec.DecodeError, RecursionError) as error:
         shape = '{"claims": [{"text", "claim_kind", "quote"}], "finding"}'
-        raise InputError("bad-claims", f"{name}: {error}. Its shape is {shape}") from None
+        kinds = "a claim_kind is one of " + ", ".join(get_args(ClaimKind))
+        raise InputError("bad-claims", f"{name}: {error}. Its shape is {shape}, and {kinds}") from None
 
 
 def claim_key(text: str, kind: str, subject: str) -> str:

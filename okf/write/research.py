@@ -178,7 +178,7 @@ class _Shelf:
     ) -> None:
         said = given if isinstance(given, FindingText) else FindingText(text=given or "")
         text = one_line(said.text or said.summary)
-        title = said.title or text or f"What {source.title} says of {subject.title}"
+        title = (said.title if said.title.strip() else text) or f"What {source.title} says of {subject.title}"
         key = "findingkey.sha256:" + sha256(f"{source.id}|{subject.id}|{title}".encode()).hexdigest()
         fields = {"finding_key": key, "description": text or None}
         links = [("related_to", subject), ("ingested_from", source)]

@@ -16,6 +16,15 @@ def count(notes, kind):
     return notes.json("search", "--type", kind)["total"]
 
 
+def test_an_unknown_kind_is_answered_with_the_known_ones_and_a_blank_title_is_none(notes):
+    notes.write({"../source.md": "Loud."})
+    arguments = ("capture", "research", "../source.md", "--subject", "Wrens", "--claims", "-")
+    claims = '{"claims": [{"text": "A", "claim_kind": "%s", "quote": "Loud"}], "finding": {"title": " "}}'
+    assert "factual, numeric" in notes.okf(*arguments, stdin=claims % "opinion", status=2).err
+    notes.okf(*arguments, stdin=claims % "factual")
+    assert count(notes, "Finding") == 1
+
+
 def test_the_claim_key_matches_the_published_vector():
     key = claim_key("The sky is blue.", "factual", "subject.demo.01J8X000000000000000000001")
     assert key == "claimkey.sha256:841a183fc73e87141e20f52f7cb5b7e812ab92793ccd1ca46c6818460d02b560"
