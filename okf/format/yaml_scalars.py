@@ -19,7 +19,7 @@ _WORDS = {
     for spelling in (word, word.title(), word.upper())
 }
 _FLAG_WORDS = {"yes": True, "on": True, "no": False, "off": False}
-_INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})")  # a longer one would not fit 64 bits, so it stays text
+_INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,63})")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)\.[0-9]+|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 # A cheap first test: most scalars fail it and are text under any key.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from msgspec import msgpack
+import msgspec
 
 from okf.bundle.cache import open_database, program_digest, transaction
 from okf.bundle.layout import Layout
@@ -40,7 +40,7 @@ CREATE TABLE words_are_current (yes)
 """
 _TEXT_COLUMNS = "concept, type, title, description, tags, body"
 _MAX_TRIGRAMS = 64
-_decode = msgpack.Decoder(Record).decode
+_decode = msgspec.json.Decoder(Record).decode  # not MessagePack, which holds no integer past 64 bits
 
 
 class _Row(NamedTuple):
@@ -183,7 +183,7 @@ def _row(layout: Layout, path: str) -> _Row:
     if isinstance(entry, str):
         return _Row(error=entry)
     return _Row(
-        msgpack.encode(entry.record),
+        msgspec.json.encode(entry.record),
         None,
         _checksums(keys_of(entry.record)),
         entry.text,
