@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, read_text, reading
 from okf.cli.terminal import inert
+from okf.errors import InputError
 from okf.query.context import LIMIT, Context, context
 from okf.query.federation.context import context_across
 from okf.query.federation.view import FederatedView
@@ -23,6 +24,8 @@ def _flags(parser: ArgumentParser) -> None:
 
 
 def _context(args: Namespace) -> Reply:
+    if args.store:
+        raise InputError("usage", "context reads the source, so it cannot be asked of a store")
     task = read_text("-") if args.task == ["-"] else " ".join(args.task)
     with reading(args) as view:
         if isinstance(view, FederatedView):

@@ -15,6 +15,7 @@ from okf.export.neo4j import to_neo4j
 from okf.export.oracle import to_oracle
 from okf.query.lookup import Subgraph, subgraph
 from okf.query.results import to_json
+from okf.query.view import View
 from okf.stores.domains import checked_name, origin_of
 
 _WRITERS: dict[str, Callable[[Subgraph], str]] = {
@@ -22,13 +23,12 @@ _WRITERS: dict[str, Callable[[Subgraph], str]] = {
     "mermaid": to_mermaid,
     "dot": to_dot,
     "graphml": to_graphml,
-    "c4": to_c4,
 }
 
 
 def _flags(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--format", choices=[*_WRITERS, "neo4j", "oracle"], default="json", help="default: json"
+        "--format", choices=[*_WRITERS, "c4", "neo4j", "oracle"], default="json", help="default: json"
     )
     parser.add_argument("--domain", metavar="NAME", help="for neo4j and oracle (default: the repository's)")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="write the files to this folder")
@@ -40,11 +40,13 @@ def _flags(parser: ArgumentParser) -> None:
 def _export(args: Namespace) -> Reply:
     with reading(args) as view:
         graph = subgraph(view, args.root, hops=args.hops)
-    files = _files(graph, args) if args.output or not args.json else {}
+        files = _files(view, graph, args) if args.output or not args.json else {}
     return Reply(graph, _saved(files, args.output) if args.output else ["\n".join(files.values())])
 
 
-def _files(graph: Subgraph, args: Namespace) -> dict[str, str]:
+def _files(view: View, graph: Subgraph, args: Namespace) -> dict[str, str]:
+    if args.format == "c4":
+        return {"graph.c4": to_c4(graph, lambda concept: view.graph.document(concept).frontmatter)}
     if args.format in _WRITERS:
         return {f"graph.{args.format}": _WRITERS[args.format](graph)}
     domain = checked_name(args.domain or origin_of(layout_of(args)).name)

@@ -110,7 +110,8 @@ def owners_of(view: View, nodes: Sequence[Node], more: Sequence[str] = ()) -> li
     if not view.layout:
         return []
     bundle = view.layout.prefix and view.layout.prefix + "/"
-    paths = [node.path or f"{bundle}{node.id}.md" for node in nodes if node.type != "Catalog"]
+    own = [node for node in nodes if node.type != "Catalog" and not node.member]
+    paths = [node.path or f"{bundle}{node.id}.md" for node in own]
     return load_owners(view.layout).by_owner([*paths, *more])
 
 

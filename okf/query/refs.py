@@ -155,7 +155,7 @@ def _unknown(view: View, ref: str) -> InputError:
         message += " The code layer is behind the source: `okf sync` may add it."
     elif view.layout and view.layout.has_code and not (view.layout.root / view.layout.site.code_dir).is_dir():
         message += " The code layer has not been built here: run `okf sync`."
-    nearest = _nearest([node for node in view.graph.all_nodes() if member in ("", node.member)], rest)
+    nearest = _nearest(view.suggestible(member), rest)
     return InputError(
         "unknown-reference", message + (" Nearest:" if nearest else " Try `okf search`."), nearest
     )

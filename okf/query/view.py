@@ -54,6 +54,10 @@ class View:
         """The view that has a member's layout and source, if any does. Its ids may have no prefix."""
         return self
 
+    def suggestible(self, member: str) -> list[Node]:
+        """The concepts that a mistyped REF with this prefix is compared with."""
+        return [node for node in self.graph.all_nodes() if member in ("", node.member)]
+
     def code_dir(self, member: str) -> str | None:
         """The folder of a member's code layer, where that is known."""
         layout = self.within(member).layout

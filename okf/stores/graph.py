@@ -82,6 +82,10 @@ class StoreGraph:
         rows = self._driver.read("MATCH (c:Concept)", "c.record")
         return sorted((self._keep(record).node for (record,) in rows), key=lambda node: node.id)
 
+    def nodes_of(self, domain: str) -> list[Node]:
+        rows = self._driver.read("MATCH (c:Concept) WHERE c.domain = $domain", "c.record", domain=domain)
+        return sorted((self._keep(record).node for (record,) in rows), key=lambda node: node.id)
+
     def all_edges(self) -> list[Edge]:
         return self.edges_from([node.id for node in self.all_nodes()])
 

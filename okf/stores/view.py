@@ -44,7 +44,8 @@ class StoreView(View):
         self.members, self.home = domains, home
         self._domains, self._checkout = domains, checkout
         self._matches = matcher(options.only or ("**",))
-        graph: Graph = StoreGraph(driver, domains)
+        self._whole = StoreGraph(driver, domains)
+        graph: Graph = self._whole
         if home:
             graph = HomeGraph(graph, home, domains)
         if options.only:
@@ -57,6 +58,12 @@ class StoreView(View):
 
     def within(self, member: str) -> View:
         return self if member in ("", self.home) else self._elsewhere
+
+    def suggestible(self, member: str) -> list[Node]:
+        """One domain at most, since a store is too large to fetch."""
+        member = member or self.home
+        nodes = [node.in_member("") if member == self.home else node for node in self._whole.nodes_of(member)]
+        return list(self.graph.nodes([node.id for node in nodes]).values())
 
     def code_dir(self, member: str) -> str | None:
         domain = self._domains.get(member or self.home)

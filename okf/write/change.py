@@ -1,5 +1,6 @@
 """One writer's change to a bundle: gathered, held to the rules, then written whole or not at all."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -11,7 +12,7 @@ from okf.code.anchors import anchor_in
 from okf.errors import InputError
 from okf.format.concept import Concept, parse_concept
 from okf.format.model import Node
-from okf.format.names import ConceptId, folder_of
+from okf.format.names import ConceptId, fold, folder_of
 from okf.format.problems import UnreadableError
 from okf.query.view import BundleView, open_view
 from okf.write.actors import actor_for
@@ -30,6 +31,14 @@ class Change:
         self.force = force
         self.files: dict[str, bytes | None] = {}
         self._ownership = Ownership(view.ontology, view.layout.settings.actors, actor)
+        self._listed: dict[str, frozenset[str]] = {}
+
+    def names_in(self, folder: str) -> frozenset[str]:
+        """The folded names that a folder had before this change. It is listed once."""
+        if folder not in self._listed:
+            place = self.layout.root / folder
+            self._listed[folder] = frozenset(map(fold, os.listdir(place) if place.is_dir() else ()))
+        return self._listed[folder]
 
     def read(self, concept: ConceptId) -> bytes | None:
         path = concept + ".md"

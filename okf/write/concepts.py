@@ -87,9 +87,7 @@ def label_of(node: Node) -> str:
 def is_taken(change: Change, concept: ConceptId) -> bool:
     """Also by a name that differs only in case, which another disk would take for the same."""
     folder, _, name = f"{concept}.md".rpartition("/")
-    place = change.layout.root / folder
-    names = os.listdir(place) if place.is_dir() else []
-    return f"{concept}.md" in change.files or fold(name) in map(fold, names)
+    return f"{concept}.md" in change.files or fold(name) in change.names_in(folder)
 
 
 def _own_fields(change: Change, kind: ConceptType, title: str) -> dict[str, str]:

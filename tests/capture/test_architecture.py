@@ -61,7 +61,10 @@ def test_compose_leads_from_a_function_to_services_and_owners_and_copies_no_sett
     assert affected == {"api/Dockerfile", "api", "web", "@desk"}
     assert repo.skipped == ["docker-compose.bad.yml"]
     assert not any(b"opensesame" in text for text in repo.markdown().values())
-    assert '  Rel(c2, c0, "depends on")' in repo.okf("export", "--format", "c4").out
+    view = repo.okf("export", "--format", "c4").out
+    assert '  Rel(c2, c0, "depends on")' in view
+    assert 'Container_Boundary(b0, "Compose in the root") {' in view
+    assert '    ContainerDb(c1, "db", "Service")' in view
 
 
 def test_kubernetes_leads_from_ingress_to_service_to_workload_to_image(tmp_path):

@@ -1,4 +1,6 @@
 import json
+import os
+from unittest import mock
 
 from okf.capture.research import claim_key
 
@@ -68,3 +70,12 @@ def test_what_cannot_be_checked_or_recorded_is_refused_with_its_cause(notes):
     assert "not UTF-8 text" in json.dumps(refused)
     assert "a finding needs" in json.dumps(ingest(notes, "Loud wrens.", status=2))
     assert "needs a name" in notes.okf("capture", "research", "../source.md", "--subject", " ", status=2).err
+
+
+def test_bulk_ingest_does_not_list_a_folder_for_each_source(notes):
+    ingest(notes, "Loud wrens.", ("Wrens are loud.", "Loud"))
+    files = {f"../{number}.txt": f"Wren {number}" for number in range(8)}
+    notes.write(files)
+    with mock.patch("os.listdir", wraps=os.listdir) as listing:
+        notes.okf("capture", "research", *files, "--subject", "Wrens")
+    assert sum(str(call.args[0]).endswith("sources") for call in listing.call_args_list) < 4

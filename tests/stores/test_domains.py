@@ -54,6 +54,15 @@ def test_a_checkout_keeps_its_own_ids_and_sees_the_others(top, store):
     assert billing.json("links", "late_fee", "--store", store)["root"]["member"] == "library"
 
 
+def test_suggestions_and_owners_keep_to_one_domain(top, store):
+    library = Folder(top.path / "library").write({"CODEOWNERS": "* @desk\n"})
+    push(top, store, "library", "billing")
+    for typed, meant in (("late_fe", LATE_FEE), ("billing:invoce", "billing:bill.py::invoice")):
+        assert library.json("links", typed, "--store", store, status=2)["error"]["candidates"][0] == meant
+    owners = library.json("impact", LATE_FEE, "--store", store)["owners"]
+    assert owners and owners == library.json("impact", LATE_FEE)["owners"]
+
+
 def test_an_edge_between_domains_follows_a_push_of_either_end(top, store):
     library = Folder(top.path / "library")
     push(top, store, "library", "billing")
