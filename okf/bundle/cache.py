@@ -34,16 +34,19 @@ def cache_file(layout: Layout, name: str) -> Path:
     return folder / name
 
 
-@cache
 def program_digest(*packages: str) -> int:
     """Changes with the code of these packages, so that a cache never outlives the okf that wrote it."""
-    digest = crc32(unidata_version.encode())
-    for package in packages:
-        for folder, inner, files in os.walk(Path(__file__).parent.parent / package):
-            inner[:] = sorted(name for name in inner if name != "__pycache__")
-            for name in sorted(files):
-                with open(f"{folder}/{name}", "rb", buffering=0) as file:
-                    digest = crc32(file.readall(), digest)
+    return crc32(f"{unidata_version} {[_package_digest(package) for package in packages]}".encode())
+
+
+@cache
+def _package_digest(package: str) -> int:
+    digest = 0
+    for folder, inner, files in os.walk(Path(__file__).parent.parent / package):
+        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        for name in sorted(files):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:
+                digest = crc32(file.readall(), digest)
     return digest
 
 
@@ -133,7 +136,12 @@ def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[Non
         scratch_folder(layout).mkdir(exist_ok=True)
         for left_behind in scratch_folder(layout).iterdir():
             with suppress(OSError):
-                left_behind.unlink()
+                if left_behind.is_dir() and not left_behind.is_symlink():
+                    for file in left_behind.iterdir():
+                        file.unlink()
+                    left_behind.rmdir()
+                else:
+                    left_behind.unlink()
         yield
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from okf.bundle.settings import SkipKind
 
@@ -27,7 +28,15 @@ def skipped_by_path(path: str, kinds: Collection[SkipKind]) -> str:
         return "its name is not UTF-8"
     if "::" in path:
         return "its name holds '::', which code references reserve"
-    return next((kind for kind in kinds if _BY_PATH[kind].search(path)), "")
+    folder, _, name = path.rpartition("/")
+    if "vendored" in kinds and _is_vendored(folder):
+        return "vendored"
+    return next((kind for kind in kinds if kind != "vendored" and _BY_PATH[kind].search(name)), "")
+
+
+@lru_cache(maxsize=64)
+def _is_vendored(folder: str) -> bool:
+    return bool(_BY_PATH["vendored"].search(folder + "/"))
 
 
 def skipped_by_content(path: str, source: bytes, kinds: Collection[SkipKind]) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from okf.bundle.cache import program_digest
 from okf.bundle.git import GitError, commit_of
 from okf.bundle.head_start import is_sweeping
 from okf.bundle.layout import Layout
@@ -42,6 +43,7 @@ def survey(layout: Layout) -> Survey:
     tree, commit = cache(_started(layout)), cache(lambda: commit_of(layout.repository))
     if is_sweeping():  # on another core, so this one does its share before it waits
         commit()
+        program_digest("code", "format", "read")
         with suppress(GitError):
             tree()
     return Survey(sweep(layout), tree, commit)

@@ -167,6 +167,7 @@ class BundleView(View):
 def open_view(layout: Layout, options: ReadOptions | None = None) -> Iterator[BundleView]:
     """The bundle as it is at this moment. Open one for each operation."""
     options = options or ReadOptions()
+    load_ontology()  # now, while another core may still be sweeping
     with closing(BundleView(survey(layout), options)) as view:
         if view.freshness != "fresh" and options.require_fresh:
             raise RefusedError(

@@ -40,6 +40,7 @@ CREATE TABLE words_are_current (yes)
 """
 _TEXT_COLUMNS = "concept, type, title, description, tags, body"
 _MAX_TRIGRAMS = 64
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _decode = msgspec.json.Decoder(Record).decode  # not MessagePack, which holds no integer past 64 bits
 
 
@@ -79,7 +80,8 @@ class Index:
         return [_decode(record) for (record,) in self._db.execute("SELECT record FROM files") if record]
 
     def texts(self, terms: Sequence[str]) -> Iterable[Text]:
-        grams = {term[at : at + 3] for term in terms if term.isprintable() for at in range(len(term) - 2)}
+        words = [word for term in terms for word in _words(term)]
+        grams = {word[at : at + 3] for word in words for at in range(len(word) - 2)}
         if not grams:
             return map(Text._make, self._db.execute(f"SELECT {_TEXT_COLUMNS} FROM texts"))
         rows = self._db.execute(
@@ -196,8 +198,13 @@ def _checksums(keys: Iterable[Key]) -> set[int]:
 
 
 def _searched(text: Text) -> str:
-    """Each word once: no term holds white space, and the index keeps no positions."""
-    return " ".join(dict.fromkeys(fold("\n".join(text[2:])).replace("\0", " ").split()))
+    """Each word once, since the index keeps no positions. Generated text repeats its words a great deal."""
+    return " ".join(dict.fromkeys(_words(fold("\n".join(text[2:])))))
+
+
+def _words(text: str) -> list[str]:
+    """A term and a text are cut at the same characters, so a term's pieces lie within words."""
+    return text.encode().translate(_SEPARATORS).decode().split()
 
 
 def _quoted(term: str) -> str:
