@@ -136,12 +136,7 @@ def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[Non
         scratch_folder(layout).mkdir(exist_ok=True)
         for left_behind in scratch_folder(layout).iterdir():
             with suppress(OSError):
-                if left_behind.is_dir() and not left_behind.is_symlink():
-                    for file in left_behind.iterdir():
-                        file.unlink()
-                    left_behind.rmdir()
-                else:
-                    left_behind.unlink()
+                left_behind.unlink()
         yield
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from threading import get_ident
 
@@ -12,8 +11,6 @@ from okf.errors import InputError, RefusedError
 from okf.format.problems import MAX_CONCEPT_BYTES
 
 Changes = Mapping[str, bytes | None]  # new contents by path in the bundle; None removes the file
-
-_serial = count()
 
 
 def read_bytes(layout: Layout, path: str) -> bytes:
@@ -72,24 +69,6 @@ def apply_changes(layout: Layout, changes: Changes, *, prune: bool = True) -> No
                 os.makedirs(folder, exist_ok=True)
                 made.add(folder)
             write_atomically(_behind_link(layout, file), data, scratch)
-
-
-def add_folder(layout: Layout, folder: str, files: Changes) -> bool:
-    """Make a new folder with its files in one step, which spares a rename for each. False if it exists."""
-    place = f"{layout.root}/{folder}"
-    if os.path.lexists(place) or not layout.holds(place):
-        return False
-    prepared = f"{scratch_folder(layout)}/{os.getpid()}-{get_ident()}-{next(_serial)}"
-    try:
-        os.mkdir(prepared)
-        for path, data in files.items():
-            with open(f"{prepared}/{os.path.basename(path)}", "wb") as out:
-                out.write(data or b"")
-        os.makedirs(os.path.dirname(place), exist_ok=True)
-        os.rename(prepared, place)
-    except OSError:  # another worker made it meanwhile, or a fault that writing each file will name
-        return False
-    return True
 
 
 def _behind_link(layout: Layout, file: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
-from okf.bundle.files import add_folder, apply_changes, prune_folders, read_if_present
+from okf.bundle.files import apply_changes, prune_folders, read_if_present
 from okf.bundle.layout import Layout
 from okf.bundle.parallel import spread
 from okf.bundle.reconcile import Outcome, Skipped, reconcile
@@ -37,7 +37,6 @@ class _Shared(NamedTuple):
     outlines: dict[str, Outline]
     resolutions: dict[str, Resolution]
     write: bool
-    is_new: bool  # the whole layer is; later, a folder that is moved in would restart a watcher
 
 
 class Layer:
@@ -96,8 +95,7 @@ class Layer:
         jobs = _jobs(folders, paths, naming)
         wanted = [path for job in jobs for path in job.paths]
         outlines, resolutions = self._analysis.outlines(wanted), self._analysis.resolutions(wanted)
-        is_new = not any(folder in self._listing.folders for folder in folders) and not self.was_checked
-        shared = _Shared(self._listing, naming, outlines, resolutions, write, is_new)
+        shared = _Shared(self._listing, naming, outlines, resolutions, write)
         label = "Writing concepts" if write else "Comparing concepts"
         found = dict(_run(shared, jobs[0]))
         for done in spread(label, _run, shared, jobs[1:], 8):
@@ -158,7 +156,7 @@ def _run(shared: _Shared, job: _Job) -> list[tuple[str, Outcome]]:
     for folder, wanted in drafts.items():
         existing = shared.listing.stamps(folder).keys() - {f"{folder}/index.md"}
         plan = reconcile(layout, CLAIM, wanted, existing)
-        if shared.write and plan.changes and not (shared.is_new and add_folder(layout, folder, plan.changes)):
+        if shared.write and plan.changes:
             apply_changes(layout, plan.changes, prune=not job.paths)
         outcomes.append((folder, Outcome.of(plan, layout)))
     return outcomes
