@@ -6,11 +6,8 @@ from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
 from okf.cli.impact_text import impact_text
 from okf.cli.reading import REF_HELP
 from okf.errors import InputError
-from okf.query.diff import touched_since
 from okf.query.federation.impact import impact_across, impact_of_diff_across
-from okf.query.federation.view import FederatedView
-from okf.query.impact import DEPTH, LIMIT, Impact, impact, impact_of_diff
-from okf.query.view import BundleView
+from okf.query.impact import DEPTH, LIMIT, Impact
 
 
 def add_subject_flags(parser: ArgumentParser) -> None:
@@ -48,16 +45,10 @@ def _impact(args: Namespace) -> Reply:
     options = {"depth": args.depth, "limit": limit, "basis": args.basis}
     is_diff = wants_diff(args)
     with reading(args, live=is_diff) as view:
-        if isinstance(view, FederatedView) and is_diff:
+        if is_diff:
             result = impact_of_diff_across(view, args.diff, **options)
-        elif isinstance(view, FederatedView):
-            result = impact_across(view, args.refs, **options)
-        elif not is_diff:
-            result = impact(view, args.refs, **options)
-        elif isinstance(view, BundleView):
-            result = impact_of_diff(touched_since(view, args.diff), **options)
         else:
-            raise InputError("usage", "--diff reads a checkout, so it cannot be asked of a store")
+            result = impact_across(view, args.refs, **options)
     return Reply(result, impact_text(result, in_full=args.limit is not None))
 
 

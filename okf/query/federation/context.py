@@ -1,4 +1,4 @@
-"""`okf context` across a federation: the members' best maps as one, and what ties them to the others."""
+"""`okf context` on any view. In a federation: the members' best maps as one, and what ties them together."""
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
+from okf.errors import InputError
 from okf.format.model import Node
 from okf.format.names import by_code, in_member, qualified
 from okf.query.briefing import describe_rel
@@ -18,14 +19,17 @@ from okf.query.context.ranking import ANCHORS, REACH_WEIGHT
 from okf.query.context.results import File, Quality, Role, Symbol
 from okf.query.federation.view import FederatedView
 from okf.query.pack import token_budget
+from okf.query.view import BundleView, View
 
 T = TypeVar("T")
 
 
-def context_across(
-    view: FederatedView, task: str, *, limit: int = LIMIT, max_tokens: int | None = None
-) -> Context:
+def context_across(view: View, task: str, *, limit: int = LIMIT, max_tokens: int | None = None) -> Context:
     """Members that only guess have no place beside one that matches well."""
+    if isinstance(view, BundleView):
+        return context(view, task, limit=limit, max_tokens=max_tokens)
+    if not isinstance(view, FederatedView):
+        raise InputError("usage", "context reads the source, so it cannot be asked of a store")
     budget = token_budget(max_tokens)
     maps = {name: context(own, task, limit=limit, max_tokens=sys.maxsize) for name, own in view.views.items()}
     match = min((one.match for one in maps.values()), key=get_args(Quality).index)

@@ -1,4 +1,4 @@
-"""`okf impact` across a federation. Blind spots and owners come from each member's own checkout."""
+"""`okf impact` on any view. In a federation, blind spots and owners come from each member's own checkout."""
 
 from collections.abc import Sequence
 from itertools import chain, zip_longest
@@ -12,21 +12,38 @@ from okf.format.names import qualified
 from okf.query.blind_spots import BlindSpot, blind_spots
 from okf.query.diff import Change, touched_since
 from okf.query.federation.view import FederatedView
-from okf.query.impact import DEPTH, LIMIT, Basis, Impact, impact_of, owners_of, resolve_all
+from okf.query.impact import (
+    DEPTH,
+    LIMIT,
+    Basis,
+    Impact,
+    impact,
+    impact_of,
+    impact_of_diff,
+    owners_of,
+    resolve_all,
+)
 from okf.query.reach import Reach
+from okf.query.view import BundleView, View
 
 
 def impact_across(
-    view: FederatedView, refs: Sequence[str], *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
+    view: View, refs: Sequence[str], *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
 ) -> Impact:
+    if not isinstance(view, FederatedView):
+        return impact(view, refs, depth=depth, limit=limit, basis=basis)
     roots = resolve_all(view, refs)
     return _impact(view, roots, Reach(view, roots, guesses=basis == "all"), depth, limit)
 
 
 def impact_of_diff_across(
-    view: FederatedView, base: str | None, *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
+    view: View, base: str | None, *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
 ) -> Impact:
     """What the working tree of the home member changes, there and in the others."""
+    if isinstance(view, BundleView):
+        return impact_of_diff(touched_since(view, base), depth=depth, limit=limit, basis=basis)
+    if not isinstance(view, FederatedView):
+        raise InputError("usage", "--diff reads a checkout, so it cannot be asked of a store")
     home = view.home
     if home not in view.views:
         raise InputError("usage", "--diff reads one member's changes: run it in that member, or add --bundle")

@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from okf.bundle.layout import Layout
 from okf.code.source import Freshness
 from okf.code.survey import survey
 from okf.errors import InputError, OkfError, RefusedError
@@ -13,7 +14,7 @@ from okf.format.names import ConceptId, qualified
 from okf.ontology.ontology import ConceptType, Ontology
 from okf.query.federation.crossings import Crossings
 from okf.query.federation.graph import FederatedGraph
-from okf.query.federation.workspace import member_layout
+from okf.query.federation.workspace import member_at, member_layout, read_workspace
 from okf.query.results import MemberState, Provenance
 from okf.query.view import BundleView, ReadOptions, View
 from okf.read.index import INDEX_VERSION
@@ -92,6 +93,14 @@ class FederatedView(View):
         freshness: Freshness = "stale" if "stale" in states else "fresh" if states == {"fresh"} else "unknown"
         engine = "+".join(sorted({one.engine for one in each.values()}))
         return Provenance(None, INDEX_VERSION, engine, freshness, members)
+
+
+def open_workspace(
+    file: Path, here: Layout | None, options: ReadOptions | None = None
+) -> AbstractContextManager[FederatedView]:
+    """If `here` is a member, a REF without a prefix is looked for there first, and a diff is of it."""
+    members = read_workspace(file)
+    return open_federation(members, options, home=member_at(members, here) if here else "")
 
 
 @contextmanager

@@ -42,6 +42,12 @@ def own_workspace() -> Path | None:
     return user_file().parent / file if config.sources["workspace"] == str(user_file()) else file
 
 
+def default_workspace(here: Layout | None) -> Path | None:
+    """The user's own workspace, which is not for a bundle that is no member of it."""
+    file = own_workspace()
+    return file if file and (here is None or member_at(read_workspace(file), here)) else None
+
+
 def member_at(members: dict[str, Path], here: Layout) -> str:
     """The name that a bundle has in a workspace, or nothing if it is no member."""
     return next((name for name, folder in members.items() if folder in (here.root, here.repository)), "")
