@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from okf.bundle.layout import Layout, find_layout
 from okf.cli.terminal import plural, warn
 from okf.errors import InputError
-from okf.query.federation.workspace import member_at, own_workspace, read_workspace
+from okf.query.federation.workspace import default_workspace, own_workspace
 from okf.query.view import BundleView, ReadOptions, View, open_view
 
 # The commands whose answers can span repositories.
@@ -132,22 +132,14 @@ def _spanning(args: Namespace) -> AbstractContextManager[View] | None:
         raise InputError("usage", "give only one of --workspace, --store and --session")
     if args.store:
         return _store(args)
-    if args.workspace:
-        return _workspace(args, Path(args.workspace).expanduser())
     wants_one_bundle = args.workspace == "" or args.session or args.bundle or args.engine == "fts"
-    file = None if wants_one_bundle else own_workspace()
-    return _workspace(args, file) if file else None
-
-
-def _workspace(args: Namespace, file: Path) -> AbstractContextManager[View] | None:
-    """The user's own workspace is not for a bundle that is no member of it."""
-    from okf.query.federation.view import open_federation
-
-    members, here = read_workspace(file), _layout_if_any(args)
-    home = member_at(members, here) if here else ""
-    if here and not home and not args.workspace:
+    if not args.workspace and (wants_one_bundle or not own_workspace()):
         return None
-    return open_federation(members, read_options(args), home=home)
+    from okf.query.federation.view import open_workspace
+
+    here = _layout_if_any(args)
+    file = Path(args.workspace).expanduser() if args.workspace else default_workspace(here)
+    return open_workspace(file, here, read_options(args)) if file else None
 
 
 def _store(args: Namespace) -> AbstractContextManager[View]:
