@@ -1,6 +1,7 @@
 """The Python API: a thin view of the same operations that the command line runs."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -10,26 +11,36 @@ from okf.bundle.layout import Layout, find_layout, layout_at
 from okf.bundle.settings import Engine
 from okf.errors import InputError
 from okf.format.model import Edge
-from okf.query.context import Context, context
+from okf.query import history, lineage, report, why
+from okf.query.context import Context
 from okf.query.diff import touched_since
-from okf.query.history import History, history
-from okf.query.impact import DEPTH, LIMIT, Basis, Impact, impact, impact_of_diff
-from okf.query.lineage import Lineage, lineage
+from okf.query.federation.context import context_across
+from okf.query.federation.impact import impact_across, impact_of_diff_across
+from okf.query.federation.view import open_workspace
+from okf.query.history import History
+from okf.query.impact import DEPTH, LIMIT, Basis, Impact
+from okf.query.lineage import Lineage
 from okf.query.lookup import Links, Shown, Subgraph, links, show, subgraph
 from okf.query.pack import Pack, pack
-from okf.query.reaching_tests import ReachingTests, reaching_tests
-from okf.query.report import Report, report
+from okf.query.reaching_tests import ReachingTests, reaching_tests, reaching_tests_of_diff
+from okf.query.report import Report
 from okf.query.results import Card, to_json
 from okf.query.review import Review, review
 from okf.query.search import SearchResult, search
 from okf.query.stale import Staleness, stale
 from okf.query.status import Status, status
 from okf.query.validate import Validation, validate
-from okf.query.view import BundleView, ReadOptions, open_view
-from okf.query.why import Why, why
+from okf.query.view import BundleView, ReadOptions, View, open_view
+from okf.query.why import Why
+from okf.stores.view import open_store_view
 from okf.write import authoring
 from okf.write.fix import validate_and_fix
+from okf.write.following import follow_moves
 from okf.write.init import set_up
+from okf.write.sessions import opening
+from okf.write.sessions.closing import Closed, close_session
+from okf.write.sessions.opening import Session, Sessions
+from okf.write.sessions.overlay import open_session_view
 from okf.write.sync import SyncReport, sync
 
 __all__ = ["Bundle", "init", "open", "to_json"]
@@ -38,15 +49,27 @@ PathLike = str | os.PathLike[str]
 
 
 class Bundle:
-    """A bundle on disk. It holds nothing open, and each call sees the files as they are then."""
+    """What `open` and `init` give. It holds nothing open, and each call sees the files as they are then."""
 
-    def __init__(self, layout: Layout, options: ReadOptions, actor: str | None = None) -> None:
-        self._layout = layout
+    def __init__(
+        self,
+        here: Layout | None,
+        options: ReadOptions,
+        *,
+        actor: str | None = None,
+        session: str | None = None,
+        workspace: Path | None = None,
+        store: str | None = None,
+    ) -> None:
+        self._here = here
         self._options = options
         self._actor = actor
+        self._session = session
+        self._workspace = workspace
+        self._store = store
 
     def __repr__(self) -> str:
-        return f"okf.open({str(self.root)!r})"
+        return f"<okf.Bundle {self._here.root if self._here else 'without a checkout'}>"
 
     @property
     def root(self) -> Path:
@@ -61,17 +84,17 @@ class Bundle:
     def search(
         self, text: str, *, type: str | Sequence[str] = (), tag: str | Sequence[str] = (), limit: int = 20
     ) -> SearchResult:
-        with self._view() as view:
+        with self._span() as view:
             return search(view, text, types=_several(type), tags=_several(tag), limit=limit)
 
     def show(self, ref: str) -> Shown:
-        with self._view() as view:
+        with self._span() as view:
             return show(view, ref)
 
     def links(
         self, ref: str, *, inbound: bool = True, outbound: bool = True, rel: str | Sequence[str] = ()
     ) -> Links:
-        with self._view() as view:
+        with self._span() as view:
             return links(view, ref, inbound=inbound, outbound=outbound, rels=_several(rel))
 
     def pack(
@@ -83,44 +106,68 @@ class Bundle:
         max_tokens: int | None = None,
         tiny: bool = False,
     ) -> Pack:
-        with self._view() as view:
+        with self._span() as view:
             return pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=max_tokens, tiny=tiny)
 
     def impact(self, *refs: str, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all") -> Impact:
-        with self._view() as view:
-            return impact(view, refs, depth=depth, limit=limit, basis=basis)
+        with self._span() as view:
+            return impact_across(view, refs, depth=depth, limit=limit, basis=basis)
 
     def impact_of_diff(
         self, base: str | None = None, *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
     ) -> Impact:
-        with self._view() as view:
-            return impact_of_diff(touched_since(view, base), depth=depth, limit=limit, basis=basis)
+        with self._span() as view:
+            return impact_of_diff_across(view, base, depth=depth, limit=limit, basis=basis)
 
-    def tests(self, *refs: str, basis: Basis = "all", coverage: PathLike | None = None) -> ReachingTests:
+    def tests(
+        self, *refs: str, basis: Basis = "all", coverage: PathLike | None = None, limit: int = LIMIT
+    ) -> ReachingTests:
         with self._view() as view:
-            return reaching_tests(view, refs, basis=basis, coverage=Path(coverage) if coverage else None)
+            return reaching_tests(view, refs, basis=basis, coverage=_path(coverage), limit=limit)
 
-    def history(self, ref: str) -> History:
+    def tests_of_diff(
+        self,
+        base: str | None = None,
+        *,
+        basis: Basis = "all",
+        coverage: PathLike | None = None,
+        limit: int = LIMIT,
+    ) -> ReachingTests:
         with self._view() as view:
-            return history(view, ref)
+            touched = touched_since(view, base)
+            return reaching_tests_of_diff(touched, basis=basis, coverage=_path(coverage), limit=limit)
 
-    def report(self) -> Report:
+    def history(self, ref: str, *, limit: int = history.LIMIT) -> History:
         with self._view() as view:
-            return report(view)
+            return history.history(view, ref, limit=limit)
 
-    def why(self, ref: str) -> Why:
+    def report(self, *, limit: int = report.LIMIT) -> Report:
         with self._view() as view:
-            return why(view, ref)
+            return report.report(view, limit=limit)
 
-    def lineage(self, ref: str, *, up: bool = True, down: bool = True) -> Lineage:
+    def why(self, ref: str, *, limit: int = why.LIMIT) -> Why:
         with self._view() as view:
-            return lineage(view, ref, up=up, down=down)
+            return why.why(view, ref, limit=limit)
+
+    def lineage(
+        self,
+        ref: str,
+        *,
+        up: bool = True,
+        down: bool = True,
+        depth: int = lineage.DEPTH,
+        limit: int = lineage.LIMIT,
+    ) -> Lineage:
+        with self._view() as view:
+            return lineage.lineage(view, ref, up=up, down=down, depth=depth, limit=limit)
 
     def context(self, task: str, *, limit: int = 10, max_tokens: int | None = None) -> Context:
-        with self._view() as view:
-            return context(view, task, limit=limit, max_tokens=max_tokens)
+        with self._span() as view:
+            return context_across(view, task, limit=limit, max_tokens=max_tokens)
 
-    def stale(self, *, base: str | None = None) -> Staleness:
+    def stale(self, *, base: str | None = None, fix: bool = False, force: bool = False) -> Staleness:
+        if fix:
+            return follow_moves(self._layout, self._options, base=base, actor=self._actor, force=force)
         with self._view() as view:
             return stale(view, base=base)
 
@@ -160,7 +207,9 @@ class Bundle:
         *,
         reason: str = "",
         confidence: float | None = None,
+        facts: Mapping[str, Any] | None = None,
         retract: bool = False,
+        force: bool = False,
     ) -> Edge:
         return authoring.link(
             self._layout,
@@ -169,8 +218,10 @@ class Bundle:
             target,
             reason=reason,
             confidence=confidence,
+            facts=facts,
             retract=retract,
             actor=self._actor,
+            force=force,
         )
 
     def set(self, ref: str, fields: Mapping[str, Any], *, force: bool = False) -> Card:
@@ -183,11 +234,44 @@ class Bundle:
     def rm(self, ref: str, *, force: bool = False) -> Card:
         return authoring.remove(self._layout, ref, actor=self._actor, force=force)
 
-    def verify(self, ref: str, *, force: bool = False) -> Card:
-        return authoring.verify(self._layout, ref, actor=self._actor, force=force)
+    def verify(self, ref: str, *, until: str | None = None, force: bool = False) -> Card:
+        return authoring.verify(self._layout, ref, until=until, actor=self._actor, force=force)
+
+    def session_open(self, *, base: str | None = None) -> Session:
+        return opening.open_session(self._checkout, self._actor, base=base)
+
+    def session_close(self, id: str | None = None, *, merge: bool = False) -> Closed:
+        return close_session(self._checkout, id or self._session, merge=merge)
+
+    def session_list(self) -> Sessions:
+        return opening.list_sessions(self._checkout)
+
+    def session_abort(self, id: str, *, force: bool = False) -> Session:
+        return opening.abort_session(self._checkout, id, force=force)
+
+    @property
+    def _checkout(self) -> Layout:
+        if self._here is None:
+            raise InputError("no-bundle", "this needs a checkout: give `okf.open` the path of one")
+        return self._here
+
+    @property
+    def _layout(self) -> Layout:
+        """Where writes go."""
+        return opening.session_layout(self._checkout, self._session) if self._session else self._checkout
 
     def _view(self) -> AbstractContextManager[BundleView]:
-        return open_view(self._layout, self._options)
+        if self._session:
+            return open_session_view(self._checkout, self._session, self._options)
+        return open_view(self._checkout, self._options)
+
+    def _span(self) -> AbstractContextManager[View]:
+        """The view for a read whose answer can span repositories."""
+        if self._store:
+            return open_store_view(self._store, self._here, self._options)
+        if self._workspace:
+            return open_workspace(self._workspace, self._here, self._options)
+        return self._view()
 
 
 def open(
@@ -197,12 +281,20 @@ def open(
     require_fresh: bool = False,
     only: str | Sequence[str] = (),
     actor: str | None = None,
+    session: str | None = None,
+    workspace: PathLike | None = None,
+    store: str | None = None,
 ) -> Bundle:
     """Open a bundle or the repository that has one. Without a path, find it as the command line does."""
     if engine not in (None, *get_args(Engine), "fts"):
         raise InputError("usage", f"engine {engine!r} is none of {', '.join(get_args(Engine))}, fts")
-    layout = find_layout() if path is None else layout_at(Path(path))
-    return Bundle(layout, ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only)), actor)
+    if sum(map(bool, (session, workspace, store))) > 1:
+        raise InputError("usage", "give only one of session, workspace and store")
+    here = _find(optional=bool(workspace or store)) if path is None else layout_at(Path(path))
+    for warning in here.config.warnings if here else ():
+        warnings.warn(warning, stacklevel=2)
+    options = ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only))
+    return Bundle(here, options, actor=actor, session=session, workspace=_path(workspace), store=store)
 
 
 def init(repository: PathLike = ".", *, local_code: bool = False) -> Bundle:
@@ -210,6 +302,19 @@ def init(repository: PathLike = ".", *, local_code: bool = False) -> Bundle:
     bundle = Bundle(set_up(Path(repository), local_code=local_code), ReadOptions())
     bundle.sync()
     return bundle
+
+
+def _find(*, optional: bool) -> Layout | None:
+    try:
+        return find_layout()
+    except InputError as error:
+        if optional and error.code == "no-bundle":
+            return None
+        raise
+
+
+def _path(given: PathLike | None) -> Path | None:
+    return Path(given).expanduser().absolute() if given else None
 
 
 def _several(values: str | Sequence[str]) -> tuple[str, ...]:

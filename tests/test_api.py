@@ -1,6 +1,12 @@
+import inspect
+from typing import get_type_hints
+
+import msgspec.inspect
 import pytest
 
 import okf
+from okf.cli.dispatch import parser_for
+from okf.format.model import Edge
 from tests.folders import CLOSE, FINES, LATE_FEE, LIBRARY, Folder
 
 
@@ -14,6 +20,8 @@ def test_the_api_gives_what_the_command_line_gives(library):
         ("impact", LATE_FEE): bundle.impact(LATE_FEE),
         ("impact", "--diff"): bundle.impact_of_diff(),
         ("tests", LATE_FEE): bundle.tests(LATE_FEE),
+        ("tests", "--diff"): bundle.tests_of_diff(),
+        ("session", "list"): bundle.session_list(),
         ("history", FINES): bundle.history(FINES),
         ("context", "late fee"): bundle.context("late fee"),
         ("report",): bundle.report(),
@@ -66,3 +74,81 @@ def test_a_bad_argument_is_an_input_error(library):
     for call in (lambda: bundle.pack(CLOSE, max_nodes=0), lambda: bundle.show([CLOSE]), bundle.impact):
         with pytest.raises(okf.InputError):
             call()
+
+
+METHODS = {name: each for name, each in vars(okf.Bundle).items() if callable(each) and name[0] != "_"}
+# Flags that have another name as arguments, and those about text, which have none.
+SPELLED = {"link": "links", "body_file": "body", "refs": "base"}
+NOT_ARGUMENTS = {"help", "json", "bundle", "diff", "format", "output", "domain", "set"}
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_method_takes_each_flag_of_its_command(name):
+    command, _, word = name.removesuffix("_of_diff").partition("_")
+    parser = parser_for(command)
+    parser = parser._subparsers._group_actions[0].choices[word] if word else parser
+    known = {*inspect.signature(METHODS[name]).parameters, *inspect.signature(okf.open).parameters}
+    flags = {action.dest for action in parser._actions} - NOT_ARGUMENTS - known
+    assert {SPELLED.get(flag, flag) for flag in flags} <= known
+
+
+def test_the_attributes_of_a_result_are_its_json_keys():
+    todo = [msgspec.inspect.type_info(get_type_hints(method)["return"]) for method in METHODS.values()]
+    seen, renamed = {Edge}, set()
+    while todo:
+        shape = todo.pop()
+        if isinstance(shape, msgspec.inspect.StructType) and shape.cls not in seen:
+            seen.add(shape.cls)
+            renamed |= {
+                (each.name, each.encode_name) for each in shape.fields if each.name != each.encode_name
+            }
+            todo += [field.type for field in shape.fields]
+        todo += getattr(shape, "types", ())
+        todo += [getattr(shape, part) for part in ("item_type", "value_type") if hasattr(shape, part)]
+    assert renamed == {("partner", "with")}
+
+
+def test_an_agent_writes_in_a_session_and_merges_it(library):
+    shared = okf.open(library.path, actor="planner")
+    own = okf.open(library.path, session=shared.session_open().id)
+    risk = own.new("Risk", "Lost books")
+    assert own.show(risk.id).frontmatter["author"] == "planner"
+    assert shared.search("Lost books").total == 0
+    assert own.session_close(merge=True).merged
+    assert shared.show(risk.id).title == "Lost books"
+    assert shared.session_abort(shared.session_open().id).actor == "planner"
+    assert shared.session_list().sessions == []
+
+
+def test_stale_with_fix_follows_a_move(library):
+    bundle = okf.open(library.path)
+    bundle.new("DecisionRecord", "Till slips", links=[("governs", "receipt")])
+    library.commit().replace(FINES, "def receipt", "def slip")
+    assert [each.reason for each in bundle.stale().stale] == ["moved"]
+    assert bundle.stale(fix=True).stale == []
+
+
+def test_a_workspace_is_read_without_a_checkout(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(Folder(tmp_path).write({"all.toml": '[members]\nbooks = "library"\n'}).path)
+    everything = okf.open(workspace="all.toml")
+    asked = Folder(tmp_path).json("impact", f"books:{LATE_FEE}", "--workspace", "all.toml")
+    monkeypatch.chdir(library.path)
+    assert okf.to_json(everything.impact(f"books:{LATE_FEE}")) == asked
+    assert everything.context("late fee").files[0].path == f"books:{FINES}"
+    with pytest.raises(okf.InputError, match="needs a checkout"):
+        everything.sync()
+
+
+def test_a_store_is_read_beside_a_checkout(library, tmp_path):
+    pytest.importorskip("ladybug")
+    store = f"ladybug:{tmp_path / 'graph'}"
+    library.okf("store", "push", "--store", store)
+    found = okf.open(library.path, store=store).impact(LATE_FEE)
+    assert okf.to_json(found) == library.json("impact", LATE_FEE, "--store", store)
+    assert found.provenance.engine != "index"
+
+
+def test_an_unknown_setting_is_a_python_warning(library):
+    library.write({"okf.toml": "colour = true\n" + library.read("okf.toml")})
+    with pytest.warns(UserWarning, match="unknown setting colour"):
+        okf.open(library.path)
