@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Struct
@@ -10,12 +11,14 @@ from pydantic import Field
 
 from okf.bundle.activity import activity
 from okf.bundle.layout import Layout, find_layout
-from okf.errors import OkfError, RefusedError
+from okf.errors import InputError, OkfError, RefusedError
 from okf.hosts.economy import command
 from okf.hosts.mcp.replies import reply
+from okf.query.federation.view import open_workspace
+from okf.query.federation.workspace import default_workspace
 from okf.query.refs import resolve
 from okf.query.status import ADVICE
-from okf.query.view import BundleView, ReadOptions, open_view
+from okf.query.view import BundleView, ReadOptions, View, open_view
 from okf.write.actors import is_person
 from okf.write.sessions.opening import session_layout
 from okf.write.sessions.overlay import open_session_view
@@ -35,6 +38,7 @@ class Access(Struct, frozen=True):
     bundle: str | None
     options: ReadOptions
     actor: str
+    workspace: str | None = None  # None: as the user's settings say
 
     def layout(self, session: str = "") -> Layout:
         layout = find_layout(self.bundle)
@@ -51,6 +55,29 @@ class Access(Struct, frozen=True):
         with opened as view:
             result = operation(view)
         return reply(result, view.layout, command(*words, *flags(session=session), only=self.options.only))
+
+    def span(self, operation: Callable[[View], object], words: list[str], session: str = "") -> str:
+        """As `read`, but across the workspace if there is one. A session is of one bundle."""
+        if session or self.workspace == "":
+            return self.read(operation, words, session)
+        here = self._layout_if_any()
+        if self.workspace:
+            file = Path(self.workspace).expanduser().absolute()
+        elif not self.bundle and self.options.engine != "fts" and (own := default_workspace(here)):
+            file = own
+        else:
+            return self.read(operation, words)
+        with open_workspace(file, here, self.options) as view:
+            result = operation(view)
+        return reply(result, here, command(*words, *flags(workspace=file), only=self.options.only))
+
+    def _layout_if_any(self) -> Layout | None:
+        try:
+            return self.layout()
+        except InputError as error:
+            if self.bundle or error.code != "no-bundle":
+                raise
+            return None
 
     def write(self, operation: Callable[[Layout], object], session: str, *refs: str) -> str:
         """`refs` name what the operation touches, which must lie within `--only`."""

@@ -8,10 +8,11 @@ from pydantic import Field
 from okf.errors import InputError
 from okf.hosts.mcp.access import Access, Ref, SessionId, Tool, flags
 from okf.hosts.mcp.replies import reply
-from okf.query.context import context
 from okf.query.diff import touched_since
+from okf.query.federation.context import context_across
+from okf.query.federation.impact import impact_across, impact_of_diff_across
 from okf.query.history import history
-from okf.query.impact import DEPTH, impact, impact_of_diff
+from okf.query.impact import DEPTH
 from okf.query.lookup import links, show
 from okf.query.pack import HOPS, MAX_NODES, pack
 from okf.query.reaching_tests import reaching_tests, reaching_tests_of_diff
@@ -48,7 +49,7 @@ class Reads:
         """Find decisions, requirements and symbols whose title, doc comment or text holds every term.
         Function bodies are not searched: use plain text search for those."""
         types, tags = [type] * bool(type), [tag] * bool(tag)
-        return self._access.read(
+        return self._access.span(
             lambda view: search(view, text, types=types, tags=tags, limit=limit),
             ["search", text, *flags(type=type, tag=tag, limit=limit)],
             session,
@@ -56,7 +57,7 @@ class Reads:
 
     def show(self, ref: Ref, session: SessionId = "") -> str:
         """One concept as it is written: its frontmatter and body."""
-        return self._access.read(lambda view: show(view, ref), ["show", ref], session)
+        return self._access.span(lambda view: show(view, ref), ["show", ref], session)
 
     def links(
         self,
@@ -67,7 +68,7 @@ class Reads:
     ) -> str:
         """A concept's direct edges. Direction `in` with rel `calls` gives a function's callers."""
         inbound, outbound, rels = direction != "out", direction != "in", [rel] * bool(rel)
-        return self._access.read(
+        return self._access.span(
             lambda view: links(view, ref, inbound=inbound, outbound=outbound, rels=rels),
             ["links", ref, *[f"--{direction}"] * (direction != "both"), *flags(rel=rel)],
             session,
@@ -82,7 +83,7 @@ class Reads:
     ) -> str:
         """A briefing on one symbol, file or concept: its source or text, the decisions that govern it and
         what it depends on."""
-        return self._access.read(
+        return self._access.span(
             lambda view: pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=sys.maxsize),
             [
                 "pack",
@@ -103,11 +104,11 @@ class Reads:
         """What may break if this changes: code, tests, systems and decisions, nearest first. `limit` cuts
         each group and `totals` counts all. `blind_spots` are where a dependency may have been missed."""
         refs = _start(ref, diff)
-        return self._access.read(
+        return self._access.span(
             lambda view: (
-                impact(view, refs, depth=depth, limit=limit)
+                impact_across(view, refs, depth=depth, limit=limit)
                 if refs
-                else impact_of_diff(touched_since(view, diff), depth=depth, limit=limit)
+                else impact_of_diff_across(view, diff, depth=depth, limit=limit)
             ),
             ["impact", *refs, *flags(diff=diff, depth=depth, limit=limit)],
             session,
@@ -116,8 +117,8 @@ class Reads:
     def context(self, task: str, limit: Count = 10) -> str:
         """Start here. From a task in plain words to the files, symbols, tests and decisions that it
         concerns."""
-        return self._access.read(
-            lambda view: context(view, task, limit=limit), ["context", task[:300], *flags(limit=limit)]
+        return self._access.span(
+            lambda view: context_across(view, task, limit=limit), ["context", task[:300], *flags(limit=limit)]
         )
 
     def tests(self, ref: Refs = "", diff: Diff = "") -> str:

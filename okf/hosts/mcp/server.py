@@ -31,11 +31,16 @@ _MAX_ERROR = 4000
 
 
 def make_server(
-    bundle: str | None, options: ReadOptions, *, actor: str | None = None, allow_write: bool = False
+    bundle: str | None,
+    options: ReadOptions,
+    *,
+    actor: str | None = None,
+    allow_write: bool = False,
+    workspace: str | None = None,
 ) -> MCPServer:
     matcher(options.only)
     server = MCPServer("okf", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
-    access = Access(bundle, options, agent_name(actor))
+    access = Access(bundle, options, agent_name(actor), workspace)
     for tool in Reads(access).reading():
         _offer(server, tool, _READS)
     for group in _writers(access) if allow_write else ():
@@ -49,8 +54,15 @@ def make_server(
     return server
 
 
-def serve(bundle: str | None, options: ReadOptions, *, actor: str | None, allow_write: bool) -> None:
-    server = make_server(bundle, options, actor=actor, allow_write=allow_write)
+def serve(
+    bundle: str | None,
+    options: ReadOptions,
+    *,
+    actor: str | None,
+    allow_write: bool,
+    workspace: str | None = None,
+) -> None:
+    server = make_server(bundle, options, actor=actor, allow_write=allow_write, workspace=workspace)
     with watching(bundle):
         server.run()
 
