@@ -85,3 +85,9 @@ def test_a_session_that_the_first_release_opened_can_be_closed(stored):
     worktree.okf("new", "Risk", "Lost parcels")
     assert stored.json("session", "close", session, "--merge")["merged"]
     assert stored.json("show", "Lost parcels")["frontmatter"]["author"] == "planner"
+
+
+def test_the_generators_number_rises_when_its_bytes_change(stored):
+    stored.okf("sync", "--rebuild")
+    changed = stored.git("diff", "--name-only", "--", "knowledge/code").splitlines()
+    assert not changed or "knowledge/code/.generator" in changed
