@@ -16,22 +16,35 @@ from okf.bundle.layout import CACHE_NAME, Layout
 from okf.errors import RefusedError
 
 WRITE_WAIT_SECONDS = 600.0
+_FILE_ENDINGS = (".sqlite", "-wal", "-shm", ".lock", ".journal", ".gitignore")
 
 
 def cache_file(layout: Layout, name: str) -> Path:
     """A path in the cache folder, which is made if need be. Raises OSError where that cannot be done."""
     folder = layout.root / CACHE_NAME
-    folder.mkdir(exist_ok=True)
+    _make_folder(folder)
+    entries = list(os.scandir(folder))
     # A clone can hold links here, and SQLite would write through them.
-    if folder.is_symlink() or any(entry.is_symlink() for entry in os.scandir(folder)):
+    if folder.is_symlink() or any(entry.is_symlink() for entry in entries):
         raise PermissionError(0, "the cache must hold no symbolic link; delete it", str(folder))
+    for entry in entries:
+        if entry.name.endswith(_FILE_ENDINGS) and entry.is_dir():
+            from shutil import rmtree
+
+            rmtree(entry.path, ignore_errors=True)
     ignore = folder / ".gitignore"
-    if not ignore.is_file() or not ignore.stat().st_size:
+    if not ignore.is_file() or ignore.read_bytes() != b"*\n":
         try:
             ignore.write_bytes(b"*\n")
         except OSError as error:  # that of a full disk names no file
             raise OSError(error.errno, error.strerror, str(ignore)) from error
     return folder / name
+
+
+def _make_folder(folder: Path) -> None:
+    if folder.is_file() and not folder.is_symlink():
+        folder.unlink(missing_ok=True)
+    folder.mkdir(exist_ok=True)
 
 
 def program_digest(*packages: str) -> int:
@@ -133,7 +146,7 @@ def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[Non
             drop_sweeps()  # the other writer is changing what it saw
             if not _take(db, wait):
                 raise RefusedError("busy", f"another okf is writing to {layout.root}. Try again later")
-        scratch_folder(layout).mkdir(exist_ok=True)
+        _make_folder(scratch_folder(layout))
         for left_behind in scratch_folder(layout).iterdir():
             with suppress(OSError):
                 left_behind.unlink()
@@ -150,3 +163,13 @@ def _take(lock: sqlite3.Connection, wait: float) -> bool:
             return False
         raise
     return True
+
+
+@contextmanager
+def resuming(layout: Layout, job: str) -> Iterator[bool]:
+    """Whether the last run of a job was cut short. The caller holds the write lock."""
+    mark = cache_file(layout, f"{job}.journal")
+    was_cut_short = mark.exists()
+    mark.touch()
+    yield was_cut_short
+    mark.unlink(missing_ok=True)

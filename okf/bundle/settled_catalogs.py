@@ -3,9 +3,11 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from zlib import crc32
 
 from okf.bundle.cache import cache_file, discard_database, is_damaged, open_database, program_digest
 from okf.bundle.catalogs import Records, plan_catalogs
+from okf.bundle.ignored import ignored_paths
 from okf.bundle.layout import CACHE_NAME, Layout
 from okf.bundle.reconcile import Plan
 from okf.bundle.walk import Listing
@@ -17,13 +19,14 @@ _SCHEMA = "CREATE TABLE settled (digest, catalogs)"
 def plan_all_catalogs(listing: Listing, records: Records) -> Plan:
     """As `plan_catalogs`, but at once if no concept has changed since that last found nothing to do."""
     layout = listing.layout
+    digest = hash((listing.digest, crc32("\0".join(sorted(ignored_paths(listing))).encode())))
     with _passing_over_faults(layout), closing(_open(layout)) as db:
-        if row := db.execute("SELECT catalogs FROM settled WHERE digest = ?", (listing.digest,)).fetchone():
+        if row := db.execute("SELECT catalogs FROM settled WHERE digest = ?", (digest,)).fetchone():
             return Plan({}, row[0], [])
     plan = plan_catalogs(listing, records)
     if not plan.changes and not plan.blocked:
         with _passing_over_faults(layout), closing(_open(layout)) as db:
-            values = (listing.digest, plan.unchanged)
+            values = (digest, plan.unchanged)
             db.execute("REPLACE INTO settled (rowid, digest, catalogs) VALUES (1, ?, ?)", values)
     return plan
 

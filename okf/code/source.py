@@ -8,8 +8,10 @@ from typing import Literal, TypeVar
 
 import msgspec
 
+from okf.bundle.activity import activity
 from okf.bundle.cache import cache_file, discard_database, is_damaged, transaction
 from okf.bundle.git import GitError
+from okf.bundle.journal import has_unfinished
 from okf.bundle.layout import CACHE_NAME
 from okf.bundle.stamps import Stamper
 from okf.code.analysis import ANALYSIS_NAME, Analysis
@@ -46,6 +48,8 @@ class Source:
 
     def freshness(self, *, find_out: bool = False) -> Freshness:
         """Whether `sync` would change a code concept. Without `find_out`, only if that is quick to tell."""
+        if has_unfinished(self._layout) and not activity(self._layout):
+            return "stale"  # a killed writer's half of a change may show until `sync` takes it back
         if not self._layout.has_code:
             return "fresh"
         if find_out:

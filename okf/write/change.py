@@ -1,13 +1,15 @@
 """One writer's change to a bundle: gathered, held to the rules, then written whole or not at all."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from okf.bundle.cache import write_lock
 from okf.bundle.files import read_if_present
 from okf.bundle.journal import apply_together, undo_unfinished
 from okf.bundle.layout import Layout
+from okf.bundle.walk import Listing, sweep
 from okf.code.anchors import anchor_in
 from okf.errors import InputError
 from okf.format.concept import Concept, parse_concept
@@ -30,6 +32,7 @@ class Change:
         self.actor = actor
         self.force = force
         self.files: dict[str, bytes | None] = {}
+        self.seen: dict[str, bytes | None] = {}  # each file as it was first read
         self._ownership = Ownership(view.ontology, view.layout.settings.actors, actor)
         self._listed: dict[str, frozenset[str]] = {}
 
@@ -42,7 +45,12 @@ class Change:
 
     def read(self, concept: ConceptId) -> bytes | None:
         path = concept + ".md"
-        return self.files[path] if path in self.files else read_if_present(self.layout, path)
+        return self.files[path] if path in self.files else self._on_disk(path)
+
+    def _on_disk(self, path: str) -> bytes | None:
+        if path not in self.seen:
+            self.seen[path] = read_if_present(self.layout, path)
+        return self.seen[path]
 
     def parsed(self, concept: ConceptId) -> Concept:
         return self.parse(concept, self.read(concept) or b"")
@@ -59,14 +67,14 @@ class Change:
     def put(self, concept: ConceptId, data: bytes | None, *, was: ConceptId | None = None) -> None:
         """Give a concept this text, or with None remove it. `was` is where the text is moved from."""
         path = concept + ".md"
-        old = None if was else read_if_present(self.layout, path)  # in another case, it may be `was` itself
+        old = None if was else self._on_disk(path)  # in another case, it may be `was` itself
         if data == old:
             self.files.pop(path, None)
             return
         before = None if old is None else self.parse(concept, old)
         after = None if data is None else self.parse(concept, data)
         if data is not None:
-            known = read_if_present(self.layout, was + ".md") if was else old
+            known = self._on_disk(was + ".md") if was else old
             name = path if old is not None else "the new concept"  # its path may spell the secret
             check_secrets(name, data.decode(), (known or b"").decode())
         self._ownership.check(path, before, after)
@@ -92,16 +100,19 @@ def changing(layout: Layout, actor: str | None = None, *, force: bool = False) -
     actor = actor_for(layout, actor)
     check_branch(layout, actor)
     with write_lock(layout):
-        undo_unfinished(layout)
+        undo_unfinished(layout, lambda paths: _follow(sweep(layout), paths))
         with open_view(layout) as view:
             change = Change(view, actor, force=force)
             yield change
         if change.files:
             if force:
                 note_forced(layout, change.files)
-            apply_together(layout, change.files)
-            view.listing.refresh(change.files)
-            sync_catalogs(view.listing, {folder_of(path) for path in change.files})
+            apply_together(layout, change.files, change.seen, partial(_follow, view.listing))
+
+
+def _follow(listing: Listing, paths: Collection[str]) -> None:
+    listing.refresh(paths)
+    sync_catalogs(listing, {folder_of(path) for path in paths})
 
 
 @contextmanager

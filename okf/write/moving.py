@@ -3,9 +3,11 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from okf.bundle.files import read_bytes
 from okf.errors import InputError, OkfError, RefusedError
@@ -21,6 +23,7 @@ from okf.format.targets import Target, leaves_root, path_target, wiki_target
 from okf.read.rung import DERIVED_TO, FROM, TO
 from okf.write.change import Change
 from okf.write.concepts import is_taken
+from okf.write.html_links import html_links, relink_html
 from okf.write.rules import generated_error, is_generated
 
 
@@ -74,14 +77,21 @@ def pointing_at(change: Change, node: Node) -> list[ConceptId]:
         if node in (*graph.meant_by(link.targets), *graph.meant_by(link.sources))
     }
     # A field such as `resource` points at a file without being an edge, so the index does not have it.
-    name = node.id.rpartition("/")[2].encode()
+    name = node.id.rpartition("/")[2]
+    spelt = re.compile(b"|".join(re.escape(each.encode()) for each in (name, quote(name), url_for(name))))
     written = (each.id for each in graph.all_nodes() if each.generated_by != CODE_PRODUCER)
-    naming = {concept for concept in written if name in read_bytes(change.layout, concept + ".md")}
+    naming = {concept for concept in written if spelt.search(read_bytes(change.layout, concept + ".md"))}
     return [
         concept
         for concept in sorted((linking | naming) - {node.id})
-        if any(node in graph.meant_by(mention.target.names) for mention in change.parsed(concept).mentions)
+        if any(node in graph.meant_by(target.names) for target in _targets(change, concept))
     ]
+
+
+def _targets(change: Change, concept: ConceptId) -> Iterator[Target]:
+    yield from (mention.target for mention in change.parsed(concept).mentions)
+    for text, _, _ in html_links(change.read(concept) or b""):
+        yield path_target(text, concept, change.layout.site)
 
 
 def _check_own(node: Node, what: str) -> None:
@@ -143,12 +153,16 @@ class Move:
             if mention.field:
                 text = self._respelled(mention.text, mention.target, source, place, is_url=False)
                 data = data if text == mention.text else set_field(data, mention.field, text)
+        data = relink_html(data, partial(self._url, source, place))
         return relink_body(data, partial(self._destination, source, place))
+
+    def _url(self, source: ConceptId, place: ConceptId, text: str) -> str:
+        return self._respelled(text, path_target(text, source, self._site), source, place, is_url=True)
 
     def _destination(self, source: ConceptId, place: ConceptId, link: BodyLink) -> str:
         text = link.destination
         if link.kind != "wikilink":
-            return self._respelled(text, path_target(text, source, self._site), source, place, is_url=True)
+            return self._url(source, place, text)
         target = wiki_target(text, source, self._site)
         _, mark, fragment = text.partition("#")
         deciding = self._deciding(target)

@@ -104,3 +104,16 @@ def test_mv_rewrites_the_links_in_a_log(notes):
 def test_mv_makes_no_folder_that_differs_from_another_only_in_case(notes):
     notes.write({"a.md": note("A"), "old/b.md": note("B")})
     assert "only in case" in notes.okf("mv", "a", "Old/a.md", status=2).err
+
+
+def test_links_in_raw_html_follow_a_move_and_hold_up_a_removal(notes):
+    def pointer(url):
+        inline, block = f'See <a href="{url}#why">it</a>.', f"<p>\n  <A\n  HREF='{url}'>it</A>\n</p>"
+        return note("A", f'{inline} `<a href="r%C3%A9sum%C3%A9.md">`\n\n{block}').replace(b"\n", b"\r\n")
+
+    own = '<img src={}> <a href="https://example.com/?a&amp;b">x</a> <a href="#top">y</a>'
+    notes.write({"a.md": pointer("r%C3%A9sum%C3%A9.md"), "résumé.md": note("B", own.format("b.png"))})
+    assert notes.json("rm", "résumé", status=3)["error"]["candidates"] == ["a"]
+    notes.okf("mv", "résumé", "deep/b")
+    assert notes.markdown()["a.md"] == pointer("deep/b.md")
+    assert notes.markdown()["deep/b.md"] == note("B", own.format("../b.png"))

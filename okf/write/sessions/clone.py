@@ -12,7 +12,7 @@ from msgspec import structs
 from okf.bundle.cache import write_lock
 from okf.bundle.git import GitError, commit_of, git
 from okf.bundle.layout import Layout, checkout_around
-from okf.errors import InputError
+from okf.errors import InputError, OkfError
 from okf.write.sessions.records import (
     WORKTREES,
     Record,
@@ -79,12 +79,14 @@ class Clone:
         with write_lock(structs.replace(self.layout, root=folder)):
             marker = folder / "busy"
             if marker.exists():
-                self._tidy_after_kill(marker.read_text(), marker.stat().st_mtime)
+                self._tidy_after_kill(marker.read_text(errors="replace"), marker.stat().st_mtime)
             marker.write_text(session)
             try:
                 yield
-            finally:
+            except OkfError:  # anything else, such as Ctrl-C, may have cut the tidying short
                 marker.unlink()
+                raise
+            marker.unlink()
 
     def _tidy_after_kill(self, session: str, since: float) -> None:
         if not (record := load_record(self.common, session)):
@@ -97,6 +99,8 @@ class Clone:
         locks = [
             *(self.common / "worktrees" / session).glob("*.lock"),
             *(self.common / f"{r}.lock" for r in refs),
+            self.common / "packed-refs.new",
+            *records_folder(self.common).glob(".okf-*.tmp"),
         ]
         time.sleep(1)  # a Git that outlived okf ends by itself
         for lock in locks:
