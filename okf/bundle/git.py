@@ -1,10 +1,31 @@
-"""Running the git program."""
+"""Running the git program, so that it answers alike under anyone's settings and from within any hook."""
 
 import os
 import subprocess
 from pathlib import Path
 
+from okf.bundle.programs import find_program
 from okf.errors import InputError
+
+OLDEST_GIT = (2, 30)
+
+_SETTINGS = (
+    "core.fsmonitor=",  # it names a program to run
+    "core.longpaths=true",
+    "diff.autoRefreshIndex=true",  # or a file that was only touched counts as changed
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "safe.bareRepository=explicit",
+    "submodule.recurse=false",  # a new worktree has none checked out
+)
+# Git sets these for its hooks. They would aim a command at the caller's checkout, whichever okf means.
+_OF_THE_CALLER = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
+    *(f"GIT_{reading}_PATHSPECS" for reading in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+)
 
 
 class GitError(InputError):
@@ -13,16 +34,34 @@ class GitError(InputError):
 
 def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
     """Start Git, so that other work can go on beside it. `finish_git` gives its output."""
+    if not (program := find_program("git")):
+        raise GitError("no-git", "git is not on PATH. Install Git and try again")
+    _refuse_bare(folder)
+    command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     pipe = subprocess.PIPE
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-    # A clone can hold a folder that passes for a Git folder, and whose config names programs to run.
-    command = ["git", "-c", "safe.bareRepository=explicit", *arguments]
-    try:
-        return subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
-    except FileNotFoundError as error:
-        if not folder.is_dir():
-            raise
-        raise GitError("no-git", "git is not on PATH. Install Git and try again") from error
+    return subprocess.Popen(command, cwd=folder, env=_environment(), stdin=pipe, stdout=pipe, stderr=pipe)
+
+
+def _environment() -> dict[str, str]:
+    """Only the language is set, since the user's hooks and signing program need the rest of the locale."""
+    kept = {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLER}
+    if not (os.isatty(0) or os.isatty(2)):  # Git would ask for a password on the terminal of an agent's host
+        kept.setdefault("GIT_TERMINAL_PROMPT", "0")
+    return kept | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
+
+
+def _refuse_bare(start: Path) -> None:
+    """A clone can hold a folder that passes for a Git folder, and whose config names programs to run.
+
+    `safe.bareRepository` guards against that from Git 2.38 only.
+    """
+    for folder in (start, *start.parents):
+        if (folder / ".git").exists():
+            return
+        head = folder / "HEAD"
+        has_head = head.is_file() or head.is_symlink()
+        if has_head and any((folder / name).exists() for name in ("refs", "commondir")):
+            raise GitError("git-failed", f"{folder} looks like a bare repository, so Git is not run in it")
 
 
 def finish_git(process: "subprocess.Popen[bytes]", stdin: bytes = b"") -> bytes:
@@ -44,24 +83,42 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
 
 def commit_of(folder: Path, revision: str = "HEAD") -> str | None:
     """The commit that a revision names, or None if there is none (or no Git)."""
+    if revision.startswith("-"):  # Git would take it for a flag
+        return None
     try:
-        return git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return git(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
     except GitError:
         return None
+
+
+def known_commit(folder: Path, revision: str = "HEAD") -> str | None:
+    """As `commit_of`, but where Git cannot or will not read the checkout, its reason is raised."""
+    if not (commit := commit_of(folder, revision)):
+        git(folder, "rev-parse", "--git-dir")
+    return commit
+
+
+def main_remote(folder: Path) -> str:
+    """`origin`, else the first. Empty if there is none."""
+    names = git(folder, "remote").split("\n")
+    return "origin" if "origin" in names else names[0]
+
+
+def remote_urls(folder: Path, remote: str) -> list[str]:
+    """As it was typed, and as Git's `insteadOf` rewrites it."""
+    return [git(folder, "config", f"remote.{remote}.url"), git(folder, "remote", "get-url", "--", remote)]
 
 
 def default_branch(folder: Path) -> str:
     """The remote's HEAD where known, else `main`, else `master`."""
     listing = git(folder, "for-each-ref", "--format=%(refname) %(symref)", "refs/remotes", "refs/heads")
-    refs = dict(line.split(" ") for line in listing.splitlines())
-    heads = [
-        refs.get("refs/remotes/origin/HEAD"),
-        *(to for name, to in refs.items() if name.endswith("/HEAD")),
-    ]
-    if head := next(filter(None, heads), None):
-        return head.split("/", 3)[3]
+    refs = dict(line.split(" ") for line in listing.split("\n") if line)
+    remote = f"refs/remotes/{main_remote(folder)}/"
+    for start in (remote, *(name.removesuffix("HEAD") for name in refs if name.endswith("/HEAD"))):
+        if (head := refs.get(f"{start}HEAD", "")).startswith(start):
+            return head.removeprefix(start)
     for name in ("main", "master"):
-        if f"refs/heads/{name}" in refs or f"refs/remotes/origin/{name}" in refs:
+        if f"refs/heads/{name}" in refs or remote + name in refs:
             return name
     unborn = git(folder, "branch", "--show-current")
     return "master" if unborn == "master" else "main"
@@ -69,7 +126,7 @@ def default_branch(folder: Path) -> str:
 
 def merge_base(folder: Path, base: str) -> str:
     """The commit at which HEAD left `base`."""
-    commit = commit_of(folder, base)
+    commit = known_commit(folder, base)
     if not commit:
         raise InputError("unknown-revision", f"Git knows no commit {base!r}. Fetch it, or name another")
     try:

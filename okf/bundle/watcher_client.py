@@ -26,7 +26,7 @@ ANSWER = b"="
 _PROGRAM = VERSION, __file__, os.stat(__file__).st_mtime_ns, sys.prefix, sys.version
 _SHUNNED_SECONDS = 5.0
 # The variables that decide which files Git lists, and those that decide what a read says.
-_FOR_GIT = ("GIT_CEILING", "GIT_COMMON", "GIT_CONFIG", "GIT_DIR", "GIT_INDEX", "GIT_WORK", "XDG_CONFIG_HOME")
+_FOR_GIT = ("GIT_CEILING", "GIT_CONFIG", "XDG_CONFIG_HOME")
 _FOR_READS = ("OKF_", "SECOND_BRAIN_", "TZ")
 _FOR_WRITES = ("OKF_ACTOR", "SECOND_BRAIN_IDENTITY")
 TERMINAL_VARIABLES = ("NO_COLOR", "TERM")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from okf.bundle.git import GitError, commit_of, git
+from okf.bundle.git import GitError, commit_of, git, main_remote
 from okf.bundle.layout import Layout, checkout_around
 from okf.code.edits import Part, Place, edits_between, parts_of
 from okf.code.languages import language_of
@@ -55,13 +55,14 @@ def _parts(layout: Layout, blobs: dict[str, str]) -> dict[Place, Part]:
 
 def _ranges(layout: Layout, revisions: Revisions) -> Iterator[tuple[str, str]]:
     """The commits before and after the change, the surest pair first."""
+    remote = main_remote(layout.repository)
 
     def known(*names: str) -> str | None:
         commits = (commit_of(layout.repository, name) for name in names if _REVISION.fullmatch(name))
         return next(filter(None, commits), None)
 
     def branched(head: str | None) -> Iterator[tuple[str, str]]:
-        base = head and known(revisions.base, f"origin/{revisions.target}", revisions.target)
+        base = head and known(revisions.base, f"{remote}/{revisions.target}", revisions.target)
         with suppress(GitError):  # they share no history
             if head and base and (fork := git(layout.repository, "merge-base", base, head)) != head:
                 yield fork, head
@@ -77,15 +78,13 @@ def _ranges(layout: Layout, revisions: Revisions) -> Iterator[tuple[str, str]]:
     yield from merged(merge)
     yield from merged(_merge_by_subject(layout, revisions.number))
     if not revisions.head:
-        yield from branched(known(revisions.branch, f"origin/{revisions.branch}"))
+        yield from branched(known(revisions.branch, f"{remote}/{revisions.branch}"))
 
 
 def _merge_by_subject(layout: Layout, number: int) -> str | None:
     if not commit_of(layout.repository):
         return None
-    log = git(
-        layout.repository, "log", "--no-show-signature", "--format=%H %s", f"--grep=#{number}", "HEAD", "--"
-    )
+    log = git(layout.repository, "log", "--format=%H %s", f"--grep=#{number}", "HEAD", "--")
     found = re.search(rf"(?m)^(\w+) (?:Merge pull request #{number} |.*\(#{number}\)$)", log)
     return found[1] if found else None
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from okf.bundle.git import commit_of, git
+from okf.bundle.git import git, known_commit
 from okf.bundle.layout import Layout, checkout_around
 from okf.errors import InputError
 
@@ -15,8 +15,6 @@ WINDOW = 5000  # commits, from HEAD back
 BULK = 25  # a commit to more files than this is a sweep, and ties none of them together
 MIN_SHARED = 3
 MIN_SHARE = 0.3  # of the commits of the file that changes less often
-
-_LOG = ("log", "--no-show-signature", "--encoding=UTF-8")
 
 
 class Commit(Struct, frozen=True):
@@ -44,7 +42,7 @@ def has_commits(layout: Layout) -> bool:
         raise InputError(
             "no-repository", f"{layout.repository} is not in a Git checkout, so it has no history"
         )
-    return commit_of(layout.repository) is not None
+    return known_commit(layout.repository) is not None
 
 
 def is_shallow(layout: Layout) -> bool:
@@ -69,7 +67,7 @@ def commits_to_lines(
 
 def _commits(layout: Layout, limit: int, *selection: str) -> list[Commit]:
     shape = ("--no-patch", f"--max-count={limit}", "--format=%H%x00%aI%x00%aN%x00%s")
-    lines = git(layout.repository, *_LOG, *shape, *selection).split("\n")
+    lines = git(layout.repository, "log", *shape, *selection).split("\n")
     return [Commit(*line.split("\0")) for line in lines if line.count("\0") == 3]
 
 
@@ -92,9 +90,9 @@ def pairs_in_history(layout: Layout, counts: Callable[[str], bool]) -> list[Pair
 def _changes(layout: Layout) -> Iterator[set[str]]:
     """The files that each commit edits, newest first. Merges, sweeps and the bundle are left out."""
     own = layout.prefix or layout.settings.code.dir
-    shape = ("-z", "--format=%x01", "--name-status", "--find-renames", "-l1000", "--relative", "--root")
+    shape = ("-z", "--format=%x01", "--name-status", "--find-renames", "-l1000", "--relative")
     walk = ("--no-merges", "--full-history", "--topo-order", f"--max-count={WINDOW}", "HEAD")
-    log = git(layout.repository, *_LOG, *shape, *walk, "--", ".", f":(exclude,literal){own}")
+    log = git(layout.repository, "log", *shape, *walk, "--", ".", f":(exclude,literal){own}")
     today: dict[str, str] = {}  # by a path of the past; empty where another file has since taken the path
     for commit in log.split("\x01\0")[1:]:
         fields = iter(commit.lstrip("\n").split("\0")[:-1])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from okf.bundle.git import commit_of, git, git_bytes, merge_base
+from okf.bundle.git import git, git_bytes, known_commit, merge_base
 from okf.bundle.layout import Layout, checkout_around
 from okf.code.analysis import Analysis
 from okf.code.tree import SourceTree
@@ -25,7 +25,7 @@ def starting_point(layout: Layout, base: str | None) -> str:
         raise InputError("no-repository", f"{layout.repository} is not in a Git checkout, so it has no diff")
     if base:
         return merge_base(layout.repository, base)
-    return commit_of(layout.repository) or git(layout.repository, "hash-object", "-t", "tree", "--stdin")
+    return known_commit(layout.repository) or git(layout.repository, "hash-object", "-t", "tree", "--stdin")
 
 
 def changed_files(layout: Layout, commit: str) -> list[ChangedFile]:
@@ -51,8 +51,7 @@ def changed_files(layout: Layout, commit: str) -> list[ChangedFile]:
 
 
 def _fields(layout: Layout, *arguments: str) -> list[str]:
-    listing = git_bytes(layout.repository, "-c", "core.fsmonitor=", *arguments)
-    return listing.decode(errors="replace").split("\0")[:-1]
+    return git(layout.repository, *arguments).split("\0")[:-1]
 
 
 def read_blobs(layout: Layout, blobs: Collection[str]) -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 """`okf doctor`: check what okf depends on, and give the fix for each fault."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,8 +15,8 @@ from msgspec import Struct
 
 from okf.bundle.activity import damaged_caches
 from okf.bundle.cache import cache_file
-from okf.bundle.git import GitError, git
-from okf.bundle.layout import CACHE_NAME, Layout, find_layout
+from okf.bundle.git import OLDEST_GIT, GitError, git, known_commit
+from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout
 from okf.errors import OkfError
 from okf.hosts.failures import failures_file, failures_in
 from okf.hosts.install import HOSTS, Grants, install, installed, project_around
@@ -58,10 +59,17 @@ def doctor(bundle: str | None = None) -> Diagnosis:
 
 
 def _git() -> Check:
+    fix = "install Git {}.{} or later from https://git-scm.com, and put it on PATH".format(*OLDEST_GIT)
+    checkout = checkout_around(Path.cwd())
     try:
-        return Check("git", "ok", git(Path.cwd(), "--version"))
+        version = git(checkout or Path.cwd(), "--version")
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+            return Check("git", "error", f"{version} is too old", fix)
+        if checkout:
+            known_commit(checkout)
     except GitError as error:
-        return Check("git", "error", error.message, "install Git from https://git-scm.com and put it on PATH")
+        return Check("git", "error", error.message, fix if error.code == "no-git" else "do as Git says")
+    return Check("git", "ok", version)
 
 
 def _ripgrep() -> Check:
@@ -112,6 +120,8 @@ def _command() -> Check:
         return Check("path", "warning", "there is no `okf` on PATH, so no agent can run it", fix)
     if not os.path.isabs(program):  # Windows looks in the working folder first, which may be a stranger's
         return Check("path", "error", f"`okf` here means {program}, which was not run", "remove or rename it")
+    if program.lower().endswith((".cmd", ".bat")):
+        return Check("path", "warning", f"{program} is a batch file, which only a shell can start", fix)
     try:
         said = subprocess.run(
             [program, "--help"], stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=False

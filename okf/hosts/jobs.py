@@ -8,7 +8,7 @@ from contextlib import closing
 from okf.api import Bundle
 from okf.bundle.activity import activity, announced, syncing
 from okf.bundle.cache import cache_file, is_busy
-from okf.bundle.git import git
+from okf.bundle.git import commit_of, git
 from okf.bundle.layout import Layout, checkout_around, find_layout
 from okf.hosts.failures import record_failure
 from okf.query.context import context
@@ -16,7 +16,8 @@ from okf.query.status import lacks_index
 from okf.query.view import ReadOptions, open_view
 from okf.write.init import set_up
 
-_GIT_AT_WORK = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
+_FILES_OF_WORK = ("MERGE_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply", "sequencer")
+_REFS_OF_WORK = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # in a reftable repository these are not files
 
 
 def run_job(job: str) -> None:
@@ -59,7 +60,8 @@ def _git_is_at_work(layout: Layout) -> bool:
     if not checkout_around(layout.repository):
         return False
     own = git(layout.repository, "rev-parse", "--absolute-git-dir")
-    return any(os.path.exists(os.path.join(own, name)) for name in _GIT_AT_WORK)
+    has_file = any(os.path.exists(os.path.join(own, name)) for name in _FILES_OF_WORK)
+    return has_file or any(commit_of(layout.repository, ref) for ref in _REFS_OF_WORK)
 
 
 if __name__ == "__main__":

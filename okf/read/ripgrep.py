@@ -7,11 +7,11 @@ always read.
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from okf.bundle.programs import find_program
 from okf.bundle.walk import Listing
 from okf.format.model import CODE_PRODUCER
 from okf.format.names import by_id, is_catalog, parent_catalog
@@ -26,7 +26,8 @@ _ENCODED = r"(?-u:[\x00-\x08\x0e-\x1f\x7f-\xff])|\\[xuU\r\n]|\\$|%[0-9A-Fa-f]{2}
 
 
 def find_ripgrep() -> str | None:
-    return shutil.which(os.environ.get("OKF_RG_PATH") or os.environ.get("SECOND_BRAIN_RG_PATH") or "rg")
+    named = os.environ.get("OKF_RG_PATH") or os.environ.get("SECOND_BRAIN_RG_PATH") or "rg"
+    return find_program(os.path.abspath(named) if os.path.dirname(named) else named)
 
 
 class Ripgrep(Scan):

@@ -25,7 +25,7 @@ _MARK = "Written by `okf install ci`, which replaces this file. Delete this line
 _FROM_VARIABLE = "${{ vars.OKF_SOURCE }}"
 _SOURCE = re.compile(r"(git\+)?https://[\w.:-]+/[\w.~%+=@#&/-]+", re.ASCII)
 _INSTALL = f"""\
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install okf {VERSION}

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from okf.bundle.git import git
+from okf.bundle.git import main_remote, remote_urls
 from okf.bundle.layout import Layout
 from okf.capture.given import Given
 from okf.errors import InputError
@@ -10,14 +10,8 @@ from okf.write.forges.choice import forge_for
 
 
 def pull_from_forge(layout: Layout, number: int) -> Given:
-    remotes = git(layout.repository, "remote").split()
-    urls = []
-    if remotes:
-        remote = "origin" if "origin" in remotes else remotes[0]
-        urls = [
-            git(layout.repository, *how)
-            for how in (("config", f"remote.{remote}.url"), ("remote", "get-url", remote))
-        ]
+    remote = main_remote(layout.repository)
+    urls = remote_urls(layout.repository, remote) if remote else []
     forge = forge_for(layout.settings.forge, urls)
     if not forge:
         raise InputError(

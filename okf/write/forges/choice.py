@@ -2,11 +2,11 @@
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
+from okf.bundle.programs import find_program
 from okf.bundle.settings import ForgeSettings, user_file
 from okf.errors import InputError
 from okf.write.forges.forge import Api, Forge
@@ -15,6 +15,10 @@ from okf.write.forges.gitlab import GitLab
 from okf.write.forges.transports import through_program, with_token
 
 _PUBLIC = {"github.com": "github", "gitlab.com": "gitlab"}
+_ALIASES = {  # their SSH hosts for port 443, and the names that a browser shows
+    **dict.fromkeys(("ssh.github.com", "www.github.com"), "github.com"),
+    **dict.fromkeys(("altssh.gitlab.com", "www.gitlab.com"), "gitlab.com"),
+}
 _TOKEN_VARIABLES = ("GITEA_TOKEN", "FORGEJO_TOKEN")
 _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^/@]*@)?(?P<ssh>[^/:\\]{2,}):(?!//))"
@@ -33,8 +37,10 @@ class Address(NamedTuple):
 
 def address_of(remote_url: str) -> Address | None:
     """None for a remote that is a folder."""
-    found = _REMOTE.fullmatch(remote_url)
-    return Address((found["host"] or found["ssh"]).lower(), found["path"]) if found else None
+    if not (found := _REMOTE.fullmatch(remote_url)):
+        return None
+    host = (found["host"] or found["ssh"]).lower()
+    return Address(_ALIASES.get(host, host), found["path"])
 
 
 def forge_for(settings: ForgeSettings, remote_urls: Sequence[str]) -> Forge | None:
@@ -66,8 +72,7 @@ def forge_for(settings: ForgeSettings, remote_urls: Sequence[str]) -> Forge | No
 
 def _through_program(kind: str, host: str, path: str) -> Forge:
     name = "gh" if kind == "github" else "glab"
-    program = shutil.which(name)
-    if not program or not os.path.isabs(program):  # Windows looks in the working folder first
+    if not (program := find_program(name)):
         raise NoLoginError("no-forge", f"{name} is not on PATH. Install it, and run `{name} auth login`")
     transport = through_program(program, host)
     if kind == "github":

@@ -11,7 +11,7 @@ from okf.errors import InputError
 
 T = TypeVar("T")
 Verdict = Literal["pending", "passed", "failed"]
-PAGE_SIZE = 50  # the most that Gitea gives
+PAGE_SIZE = 30  # some releases of GitLab answer 500 to a larger page of diffs
 
 
 class Pull(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """GitLab, where a pull request is a merge request and its checks are one pipeline."""
 
+import re
 from itertools import chain, takewhile
 
 from msgspec import Struct
@@ -14,6 +15,12 @@ _VERDICTS: dict[str, Verdict] = {
 
 class _Pipeline(Struct):
     status: str
+    sha: str
+    ref: str
+
+    def is_for(self, head: str) -> bool:
+        """After a push, that of the commit before stays for a while. One of a merged result has its own."""
+        return self.sha == head or bool(re.fullmatch(r"refs/merge-requests/\d+/(merge|train)", self.ref))
 
 
 class _Request(Struct):
@@ -66,7 +73,9 @@ class GitLab:
 
     def checks(self, pull: Pull) -> list[Check]:
         pipeline = self._api.ask(_Request, f"/merge_requests/{pull.number}").head_pipeline
-        return [Check("pipeline", _VERDICTS.get(pipeline.status, "pending"))] if pipeline else []
+        if not (pipeline and pipeline.is_for(pull.head)):
+            return []
+        return [Check("pipeline", _VERDICTS.get(pipeline.status, "pending"))]
 
     def merge(self, pull: Pull, head: str) -> None:
         self._api.send("PUT", f"/merge_requests/{pull.number}/merge", {"sha": head})

@@ -15,6 +15,7 @@ from tests.write.writers import close, remote_of, team_at, writer
         ("git@GitHub.com:acme/shop.git", ("github.com", "acme/shop")),
         ("https://ana:a@b@git.example.com:8443/acme/web/shop/", ("git.example.com", "acme/web/shop")),
         ("ssh://git@git.example.com:2222/acme/shop.git", ("git.example.com", "acme/shop")),
+        ("ssh://git@ssh.github.com:443/acme/shop.git", ("github.com", "acme/shop")),
         ("/srv/git/acme/shop.git", None),
         ("file:///srv/git/acme/shop.git", None),
         ("C:/git/acme/shop.git", None),

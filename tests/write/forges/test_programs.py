@@ -31,6 +31,8 @@ def serving(kind, address, replies, asked):
             status, reply = replies.get((self.command, url.path), (404, {"message": "Not Found"}))
             if parse_qs(url.query).get("page", ["1"]) != ["1"]:
                 reply = [] if isinstance(reply, list) else {key: [] for key in reply}
+            if url.path.endswith("/diffs") and int(parse_qs(url.query)["per_page"][0]) > 30:
+                status = 500
             data = json.dumps(reply).encode()
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
@@ -105,10 +107,11 @@ def test_gitlab_through_glab(monkeypatch, tmp_path):
         "target_project_id": 1,
     }
     root, asked = "/api/v4/projects/acme%2Fweb%2Fshop/merge_requests", {}
+    pipeline = {"status": "running", "sha": HEAD, "ref": PULL.branch}
     replies = {
         ("POST", root): (201, own),
         ("GET", root): (200, [own, own | {"source_project_id": 2}]),
-        ("GET", f"{root}/7"): (200, own | {"state": "merged", "head_pipeline": {"status": "running"}}),
+        ("GET", f"{root}/7"): (200, own | {"state": "merged", "head_pipeline": pipeline}),
         ("PUT", f"{root}/7"): (200, own),
         ("GET", f"{root}/7/diffs"): (200, [{"old_path": "a.md", "new_path": "b.md"}]),
         ("PUT", f"{root}/7/merge"): (405, {"message": "405 Method Not Allowed"}),
@@ -120,9 +123,12 @@ def test_gitlab_through_glab(monkeypatch, tmp_path):
         monkeypatch.setenv("GLAB_CONFIG_DIR", str(tmp_path))
         monkeypatch.setenv("GLAB_SEND_TELEMETRY", "false")
         settings = ForgeSettings("gitlab", "http://127.0.0.1")
-        assert exercise(forge_for(settings, ["http://127.0.0.1/acme/web/shop"])) == [
-            Check("pipeline", "pending")
-        ]
+        forge = forge_for(settings, ["http://127.0.0.1/acme/web/shop"])
+        assert exercise(forge) == [Check("pipeline", "pending")]
+        pipeline |= {"status": "success", "sha": "b" * 40}
+        assert forge.checks(PULL) == [], "the pipeline of an earlier commit"
+        pipeline["ref"] = "refs/merge-requests/7/merge"
+        assert forge.checks(PULL) == [Check("pipeline", "passed")]
     sent = {
         "source_branch": PULL.branch,
         "target_branch": "main",
