@@ -28,24 +28,36 @@ def spread(
     label: str, work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], batch: int
 ) -> Iterator[Result]:
     """`work(shared, item)` for each item, in order. `batch` items should take some tens of milliseconds."""
+    for results in spread_batches(label, partial(_each, work), shared, items, batch):
+        yield from results
+
+
+def spread_batches(
+    label: str,
+    work: Callable[[Shared, Sequence[Item]], Result],
+    shared: Shared,
+    items: Sequence[Item],
+    batch: int,
+) -> Iterator[Result]:
+    """As `spread`, where `work` takes a whole batch."""
     report = progress.get() if len(items) > batch else None
     batches = [items[start : start + batch] for start in range(0, len(items), batch)]
-    done = 0
-    for results in _run(work, shared, batches):
-        yield from results
-        done += len(results)
+    for done, result in enumerate(_run(work, shared, batches), 1):
+        yield result
         if report:
-            report(label, done, len(items))
+            report(label, min(done * batch, len(items)), len(items))
 
 
-def _run(
-    work: Callable[[Shared, Item], Result], shared: Shared, batches: list[Sequence[Item]]
-) -> Iterator[list[Result]]:
+def _each(work: Callable[[Shared, Item], Result], shared: Shared, batch: Sequence[Item]) -> list[Result]:
+    return [work(shared, item) for item in batch]
+
+
+def _run(work: Callable[[Shared, Item], Result], shared: Shared, batches: list[Item]) -> Iterator[Result]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores, _MAX_WORKERS, len(batches) // 2)
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     if workers < 2 or not (can_fork or may_spawn.get()):
-        yield from ([work(shared, item) for item in batch] for batch in batches)
+        yield from (work(shared, batch) for batch in batches)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -78,5 +90,5 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _work_on(work: Callable[[Any, Item], Result], batch: Sequence[Item]) -> list[Result]:
-    return [work(_shared, item) for item in batch]
+def _work_on(work: Callable[[Any, Item], Result], batch: Item) -> Result:
+    return work(_shared, batch)

@@ -35,6 +35,17 @@ CREATE TABLE checked_layer (digest);
 CREATE TABLE checked_naming (digest)
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_decode_dependencies = msgpack.Decoder(tuple[Dependency, ...]).decode
+
+
+class Material(NamedTuple):
+    """What a file's concepts are made from, still encoded, which is how a worker is best given it."""
+
+    outline: bytes
+    dependencies: bytes
+
+    def decoded(self) -> tuple[Outline, tuple[Dependency, ...]]:
+        return msgpack.decode(self.outline, type=Outline), _decode_dependencies(self.dependencies)
 
 
 class _Resolved(NamedTuple):
@@ -103,11 +114,15 @@ class Analysis:
     def resolutions(self, paths: Collection[str]) -> dict[str, Resolution]:
         """Dependencies and call counts. Gaps are asked for apart."""
         rows = self._among("SELECT path, dependencies, calls FROM resolutions WHERE path", paths)
-        dependencies, counts = msgpack.Decoder(tuple[Dependency, ...]), msgpack.Decoder(CallCounts)
+        counts = msgpack.Decoder(CallCounts)
         return {
-            path: Resolution(dependencies.decode(found), (), counts.decode(calls))
+            path: Resolution(_decode_dependencies(found), (), counts.decode(calls))
             for path, found, calls in rows
         }
+
+    def materials(self, paths: Collection[str]) -> dict[str, Material]:
+        query = "SELECT path, outline, dependencies FROM facts JOIN resolutions USING (path) WHERE path"
+        return {path: Material(*held) for path, *held in self._among(query, paths)}
 
     def spans(self, paths: Collection[str]) -> Iterator[tuple[str, int, bytes, tuple[Span, ...]]]:
         """Each known file's spans, with the stamp and the digest that they hold for."""

@@ -4,21 +4,19 @@ The cache remembers each folder's signature from when it was last compared, so t
 which a concept or its source has changed are compared again. `sync` and freshness share this.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
 from okf.bundle.files import apply_changes, prune_folders, read_if_present
 from okf.bundle.layout import Layout
-from okf.bundle.parallel import spread
+from okf.bundle.parallel import spread_batches
 from okf.bundle.reconcile import Outcome, Skipped, reconcile
 from okf.bundle.walk import Listing
-from okf.code.analysis import Analysis
+from okf.code.analysis import Analysis, Material
 from okf.code.drafts import CLAIM, GENERATOR, Shape, drafts_of
-from okf.code.facts import Resolution
 from okf.code.naming import Naming
-from okf.code.parsing import Outline
 from okf.errors import RefusedError
 from okf.format.draft import Draft
 from okf.format.names import folder_of
@@ -34,8 +32,7 @@ class _Job(NamedTuple):
 class _Shared(NamedTuple):
     listing: Listing
     naming: Naming
-    outlines: dict[str, Outline]
-    resolutions: dict[str, Resolution]
+    materials: dict[str, Material]
     write: bool
 
 
@@ -93,12 +90,11 @@ class Layer:
         for folder in folders:  # listed here, so that what is remembered is what the workers compare
             self._listing.stamps(folder)
         jobs = _jobs(folders, paths, naming)
-        wanted = [path for job in jobs for path in job.paths]
-        outlines, resolutions = self._analysis.outlines(wanted), self._analysis.resolutions(wanted)
-        shared = _Shared(self._listing, naming, outlines, resolutions, write)
+        materials = self._analysis.materials([path for job in jobs for path in job.paths])
+        shared = _Shared(self._listing, naming, materials, write)
         label = "Writing concepts" if write else "Comparing concepts"
-        found = dict(_run(shared, jobs[0]))
-        for done in spread(label, _run, shared, jobs[1:], 8):
+        found = dict(_run(shared, jobs[:1]))
+        for done in spread_batches(label, _run, shared, jobs[1:], 8):
             found.update(done)
         total = Outcome()
         for outcome in found.values():
@@ -145,21 +141,23 @@ def _jobs(folders: set[str], paths: Iterable[str], naming: Naming) -> list[_Job]
     return [_Job(sorted(folders - placed), []), *jobs.values()]
 
 
-def _run(shared: _Shared, job: _Job) -> list[tuple[str, Outcome]]:
+def _run(shared: _Shared, jobs: Sequence[_Job]) -> list[tuple[str, Outcome]]:
+    shape = Shape.of(shared.listing.layout, shared.naming)
+    return [outcome for job in jobs for outcome in _outcomes(shared, shape, job)]
+
+
+def _outcomes(shared: _Shared, shape: Shape, job: _Job) -> Iterator[tuple[str, Outcome]]:
     layout = shared.listing.layout
-    shape = Shape.of(layout, shared.naming)
     drafts: dict[str, list[Draft]] = {folder: [] for folder in job.folders}
     for path in job.paths:
-        for draft in drafts_of(path, shared.outlines[path], shared.resolutions[path].dependencies, shape):
+        for draft in drafts_of(path, *shared.materials[path].decoded(), shape):
             drafts.get(folder_of(draft.id), []).append(draft)
-    outcomes = []
     for folder, wanted in drafts.items():
         existing = shared.listing.stamps(folder).keys() - {f"{folder}/index.md"}
         plan = reconcile(layout, CLAIM, wanted, existing)
         if shared.write and plan.changes:
             apply_changes(layout, plan.changes, prune=not job.paths)
-        outcomes.append((folder, Outcome.of(plan, layout)))
-    return outcomes
+        yield folder, Outcome.of(plan, layout)
 
 
 def generator_file(layout: Layout) -> str:

@@ -29,9 +29,9 @@ def pending_concepts(analysis: Analysis, listing: Listing) -> dict[ConceptId, by
 
 
 def drafts_in(analysis: Analysis, paths: Collection[str]) -> Iterator[Draft]:
-    shape, resolutions = Shape.of(analysis.layout, analysis.naming()), analysis.resolutions(paths)
-    for path, outline in analysis.outlines(paths).items():
-        yield from drafts_of(path, outline, resolutions[path].dependencies, shape)
+    shape = Shape.of(analysis.layout, analysis.naming())
+    for path, material in analysis.materials(paths).items():
+        yield from drafts_of(path, *material.decoded(), shape)
 
 
 def _text(listing: Listing, draft: Draft) -> bytes:

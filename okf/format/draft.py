@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Set
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
 
 from okf.format.markdown import escape, marked, outside_block, split_block
 from okf.format.names import ConceptId
-from okf.format.yaml_text import dump_fields
+from okf.format.yaml_text import block_lines, dump_fields
 
 RETIRED = "What this concept described is gone. It stays for the notes that it holds."
 
@@ -22,6 +23,7 @@ class Draft(Struct, frozen=True):
     id: ConceptId
     fields: dict[str, Any]
     block: str
+    links_yaml: str = ""  # entries of `links` as finished lines, from a producer that writes a great many
 
 
 class Claim(Struct, frozen=True):
@@ -45,18 +47,27 @@ class Notes(Struct, frozen=True):
         return bool(self.fields.strip() or self.links or self.before.strip() or self.after.strip())
 
 
+_NO_NOTES = Notes()
+
+
 class NotOursError(Exception):
     """A file that a producer must leave alone. The message says why."""
 
 
-def render(draft: Draft, claim: Claim, notes: Notes | None = None) -> bytes:
-    notes = notes or Notes()
-    fields = {key: value for key, value in draft.fields.items() if key != "links"}
-    fields["generated"] = {"by": claim.actor}
-    if links := [*draft.fields.get("links", ()), *notes.links]:
-        fields["links"] = links
-    head = dump_fields(fields) + notes.fields
-    return f"---\n{head}---\n{notes.before}{marked(draft.block)}{notes.after}".encode()
+def render(draft: Draft, claim: Claim, notes: Notes = _NO_NOTES) -> bytes:
+    fields = dict(draft.fields)
+    links = [*fields.pop("links", ()), *notes.links]
+    head = dump_fields(fields) + _signed(claim.actor)
+    if draft.links_yaml:
+        head += "links:\n" + draft.links_yaml + "".join([f"  {line}\n" for line in block_lines(links)])
+    elif links:
+        head += dump_fields({"links": links})
+    return f"---\n{head}{notes.fields}---\n{notes.before}{marked(draft.block)}{notes.after}".encode()
+
+
+@cache
+def _signed(actor: str) -> str:
+    return dump_fields({"generated": {"by": actor}})
 
 
 def overlay(draft: Draft, claim: Claim, existing: bytes) -> bytes:

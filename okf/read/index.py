@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -11,7 +12,8 @@ import msgspec
 
 from okf.bundle.cache import open_database, program_digest, transaction
 from okf.bundle.layout import Layout
-from okf.bundle.parallel import spread
+from okf.bundle.parallel import spread_batches
+from okf.bundle.stamps import Stamp
 from okf.bundle.walk import Listing
 from okf.format.model import Record
 from okf.format.names import ConceptId, fold, folder_of
@@ -39,17 +41,20 @@ CREATE VIRTUAL TABLE words USING fts5(
 CREATE TABLE words_are_current (yes)
 """
 _TEXT_COLUMNS = "concept, type, title, description, tags, body"
+_INSERT_KEYS = "INSERT INTO keys SELECT value >> 31, value & 0x7fffffff FROM json_each(?)"
+_KEYS_AT_ONCE = 20_000
 _MAX_TRIGRAMS = 64
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _decode = msgspec.json.Decoder(Record).decode  # not MessagePack, which holds no integer past 64 bits
 
 
-class _Row(NamedTuple):
-    record: bytes | None = None
-    error: str | None = None
-    checksums: Collection[int] = ()
-    text: Text | None = None
-    searched: str = ""
+class _Rows(NamedTuple):
+    """Some files as the tables hold them. A key is a checksum, and a file's id in the low 31 bits."""
+
+    files: list[tuple[int, str, str, Stamp, bytes | None, str | None]]
+    texts: list[tuple[int | str, ...]]
+    searched: list[tuple[int, str]]
+    keys: list[int]
 
 
 class Index:
@@ -125,7 +130,7 @@ class Index:
         return changed + list(stored)
 
     def _update(self, folders: list[str]) -> None:
-        unread: dict[str, int] = {}
+        unread: dict[str, Stamp] = {}
         for folder in folders:
             stamps = self._listing.stamps(folder)
             held = self._db.execute("SELECT id, path, stamp FROM files WHERE folder = ?", (folder,))
@@ -140,24 +145,23 @@ class Index:
                 self._db.execute(
                     "INSERT INTO folders VALUES (?, ?)", (folder, self._listing.folders[folder][0])
                 )
-        paths = list(unread)
-        keys: list[int] = []
-        for path, row in zip(paths, spread("Indexing", _row, self._listing.layout, paths, 250), strict=True):
-            file = self._insert(path, unread[path], row)
-            keys += [checksum << 32 | file for checksum in row.checksums]
-        keys.sort()
-        self._db.executemany("INSERT INTO keys VALUES (?, ?)", (divmod(key, 1 << 32) for key in keys))
+        self._add(unread)
         self._db.execute("DELETE FROM words_are_current")
         self._db.execute("REPLACE INTO listing (rowid, digest) VALUES (1, ?)", (self._listing.digest,))
 
-    def _insert(self, path: str, stamp: int, row: _Row) -> int:
-        values = (folder_of(path), path, stamp, row.record, row.error)
-        file = self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
-        assert file
-        if row.text:
-            self._db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", (file, *row.text))
-            self._db.execute("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", (file, row.searched))
-        return file
+    def _add(self, stamps: dict[str, Stamp]) -> None:
+        (last,) = self._db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()
+        files = list(zip(count(last + 1), stamps, stamps.values()))
+        keys: list[int] = []
+        for rows in spread_batches("Indexing", _rows, self._listing.layout, files, 250):
+            self._db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", rows.files)
+            self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", rows.texts)
+            self._db.executemany("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", rows.searched)
+            keys += rows.keys
+        keys.sort()  # so that the table grows at its end
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            listed = msgspec.json.encode(keys[start : start + _KEYS_AT_ONCE]).decode()
+            self._db.execute(_INSERT_KEYS, (listed,))
 
     def _forget(self, file: int) -> None:
         query = f"SELECT record, {_TEXT_COLUMNS} FROM files JOIN texts USING (id) WHERE id = ?"
@@ -180,21 +184,23 @@ def has_fts5() -> bool:
     return True
 
 
-def _row(layout: Layout, path: str) -> _Row:
-    entry = load_entry(layout, path)
-    if isinstance(entry, str):
-        return _Row(error=entry)
-    return _Row(
-        msgspec.json.encode(entry.record),
-        None,
-        _checksums(keys_of(entry.record)),
-        entry.text,
-        _searched(entry.text),
-    )
+def _rows(layout: Layout, files: Sequence[tuple[int, str, Stamp]]) -> _Rows:
+    rows = _Rows([], [], [], [])
+    for file, path, stamp in files:
+        entry = load_entry(layout, path)
+        if isinstance(entry, str):
+            rows.files.append((file, folder_of(path), path, stamp, None, entry))
+            continue
+        rows.files.append((file, folder_of(path), path, stamp, msgspec.json.encode(entry.record), None))
+        rows.texts.append((file, *entry.text))
+        rows.searched.append((file, _searched(entry.text)))
+        rows.keys.extend([checksum << 31 | file for checksum in _checksums(keys_of(entry.record))])
+    rows.keys.sort()
+    return rows
 
 
 def _checksums(keys: Iterable[Key]) -> set[int]:
-    return {crc32(key.encode(errors="replace")) for key in keys}
+    return {crc32(key.encode("utf-8", "replace")) for key in keys}
 
 
 def _searched(text: Text) -> str:

@@ -46,8 +46,10 @@ def keys_of(record: Record) -> set[Key]:
     keys = set(record.names)
     to = DERIVED_TO if record.node.generated_by == CODE_PRODUCER else TO
     for link in record.links:
-        keys.update([to + name for name in link.targets])
-        keys.update([FROM + name for name in link.sources])
+        for name in link.targets:
+            keys.add(to + name)
+        for name in link.sources:
+            keys.add(FROM + name)
     return keys
 
 
