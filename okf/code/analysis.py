@@ -53,7 +53,7 @@ class _Resolved(NamedTuple):
     dependencies: bytes
     calls: bytes
     wants: bytes
-    gaps: tuple[Gap, ...]
+    gaps: list[tuple[str, str, int, str, str]]
 
 
 class Analysis:
@@ -198,8 +198,7 @@ class Analysis:
         for path, found in zip(paths, spread("Resolving", _resolve_file, project, jobs, 6), strict=True):
             self.db.execute("REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?)", (path, *found[:4]))
             self.db.execute("DELETE FROM gaps WHERE path = ?", (path,))
-            gaps = [(path, gap.kind, gap.line, gap.name, gap.within) for gap in found.gaps]
-            self.db.executemany("INSERT INTO gaps VALUES (?, ?, ?, ?, ?)", gaps)
+            self.db.executemany("INSERT INTO gaps VALUES (?, ?, ?, ?, ?)", found.gaps)
             if before.get(path) != found.dependencies:
                 self._mark_unrendered(path)
 
@@ -217,5 +216,5 @@ def _resolve_file(project: Project, job: tuple[str, bool]) -> _Resolved:
         encode(found.dependencies),
         encode(found.calls),
         encode(found.wants),
-        found.gaps,
+        [(path, gap.kind, gap.line, gap.name, gap.within) for gap in found.gaps],
     )

@@ -1,6 +1,7 @@
 """Reads the heads of functions, classes, constants and aliases. Their bodies wait their turn."""
 
 import re
+from functools import lru_cache
 from posixpath import basename
 
 from msgspec.structs import replace
@@ -55,7 +56,7 @@ def read_definition(scope: Scope, whole: Node) -> None:
     if not is_nested(name):
         inner.charge(name)
         scope.file.spans.append(
-            Span(name, whole.start_point[0] + 1, named.start_point[0] + 1, last_line(node))
+            Span(name, whole.start_point[0] + 1, named.start_point[0] + 1, last_line(scope.source, node))
         )
     head = scope.inner()  # decorators, defaults and annotations run outside the body, but belong to it
     head.charge(inner.owner)
@@ -106,9 +107,11 @@ def _read_decorators(head: Scope, decorators: list[Node]) -> Decorators:
     return applied
 
 
-def _signature(scope: Scope, node: Node, keyword: str, fields: tuple[str, ...]) -> str:
-    pieces = (node.child_by_field_name(field) for field in ("name", "type_parameters", *fields))
-    return keyword + "".join(normalised(scope.source, piece) for piece in pieces if piece)
+def _signature(scope: Scope, node: Node, start: str, listed: str) -> str:
+    for field in ("name", "type_parameters", listed):
+        if piece := node.child_by_field_name(field):
+            start += normalised(scope.source, piece)
+    return start
 
 
 def _define_class(
@@ -130,7 +133,7 @@ def _define_class(
         draft = ClassDraft(name, tuple(bases), is_protocol, "dataclass" in decorators, metaclass)
         head.file.drafts[name] = draft
     inner.inside, inner.function, inner.names = draft, None, draft.members
-    signature = _signature(head, node, "class ", ("superclasses",)).removesuffix("()")
+    signature = _signature(head, node, "class ", "superclasses").removesuffix("()")
     return "Interface" if is_protocol else "Class", signature
 
 
@@ -143,13 +146,13 @@ def _define_function(
     is_test = not is_fixture and _is_test(head.file.path, name, short)
     if is_fixture:
         _add_fixture(head, name, owner, decorators["fixture"][0])
-    for wanted in _arguments(head, decorators.get("usefixtures", [])):
+    for wanted in _arguments(head, decorators["usefixtures"]) if "usefixtures" in decorators else ():
         head.use("read", Fixture(wanted, owner), node)
     injected = _injected(head, decorators) if is_test or is_fixture else None
     bind_parameters(head, inner, node, _receiver(owner, short, decorators), injected)
 
     returns = node.child_by_field_name("return_type")
-    is_property = any(applied.endswith("property") or applied in _ACCESSORS for applied in decorators)
+    is_property = any(map(_makes_property, decorators))
     inner.function = FunctionDraft(
         declared_value(head, returns) if returns else UNKNOWN,
         is_property,
@@ -158,10 +161,14 @@ def _define_function(
     )
     _keep_draft(head, name, inner.function)
     keyword = "async def " if head.source.startswith(b"async", node.start_byte) else "def "
-    signature = _signature(head, node, keyword, ("parameters",))
+    signature = _signature(head, node, keyword, "parameters")
     if returns:
         signature += " -> " + normalised(head.source, returns)
     return "Test" if is_test else "Method" if owner else "Function", signature
+
+
+def _makes_property(decorator: str) -> bool:
+    return decorator.endswith("property") or decorator in _ACCESSORS
 
 
 def _keep_draft(scope: Scope, name: str, draft: FunctionDraft) -> None:
@@ -175,14 +182,19 @@ def _keep_draft(scope: Scope, name: str, draft: FunctionDraft) -> None:
 def _receiver(owner: str, short: str, decorators: Decorators) -> Term | None:
     if not owner or ("staticmethod" in decorators and short != "__new__"):
         return None
-    on_class = short in _CLASS_METHODS or any(applied.startswith("class") for applied in decorators)
+    on_class = short in _CLASS_METHODS or "class" in [applied[:5] for applied in decorators]
     return ClassOf(Receiver(owner)) if on_class else Receiver(owner)
 
 
 def _is_test(path: str, name: str, short: str) -> bool:
     if not short.startswith("test") or is_nested(name):
         return False
-    return bool(_PYTEST_FILE.fullmatch(basename(path)) if name == short else _UNITTEST_PATH.search(path))
+    return _holds_tests(path, name != short)
+
+
+@lru_cache(maxsize=2)
+def _holds_tests(path: str, in_classes: bool) -> bool:
+    return bool(_UNITTEST_PATH.search(path) if in_classes else _PYTEST_FILE.fullmatch(basename(path)))
 
 
 def _add_fixture(scope: Scope, name: str, owner: str, decorator: Node) -> None:
@@ -208,8 +220,8 @@ def _arguments(scope: Scope, calls: list[Node]) -> list[str]:
 
 def _injected(scope: Scope, decorators: Decorators) -> set[str]:
     """The parameters of a test that `parametrize` fills, and that are therefore no fixtures."""
-    lists = filter(
-        None, (call.child_by_field_name("arguments") for call in decorators.get("parametrize", ()))
-    )
+    if "parametrize" not in decorators:
+        return set()
+    lists = filter(None, (call.child_by_field_name("arguments") for call in decorators["parametrize"]))
     firsts = (part for listed in lists for part in parts_of(listed)[:1])
     return {name for first in firsts for name in re.findall(r"\w+", text_of(scope.source, first))}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from functools import lru_cache
 
 from okf.code.languages.python.modules import Modules
 from okf.code.languages.python.names import COMMON_METHODS, EMPTY_BASES
@@ -48,9 +49,10 @@ class Lookup(ABC):
         """What reading a class attribute that holds `value` gives."""
 
     def surface(self, path: str) -> Surface:
-        if path not in self._surfaces:
-            self._surfaces[path] = self.project.surface(path, Surface) or _NO_SURFACE
-        return self._surfaces[path]
+        found = self._surfaces.get(path)
+        if found is None:
+            found = self._surfaces[path] = self.project.surface(path, Surface) or _NO_SURFACE
+        return found
 
     def shape(self, path: str, name: str) -> Shape | None:
         found = self.surface(path).definitions.get(name)
@@ -119,7 +121,7 @@ class Lookup(ABC):
                 self.depth += 1
                 orders = [self.order(base) if base.kind == "class" else (base,) for base in self.bases(own)]
                 self.depth -= 1
-                inherited = orders[0] if len(orders) == 1 else _merged(orders)
+                inherited = orders[0] if len(orders) == 1 else _merged(tuple(orders))
                 self._orders[key] = (own,) if own in inherited else (own, *inherited[:_LONGEST_ORDER])
         return self._orders[key]
 
@@ -147,7 +149,8 @@ class Lookup(ABC):
         return joined(found if assigned is None else [*found, self.evaluate(path, assigned)])
 
 
-def _merged(orders: list[Values]) -> Values:
+@lru_cache(maxsize=1024)
+def _merged(orders: tuple[Values, ...]) -> Values:
     """C3 linearisation. Where Python would refuse the bases, the first head is taken."""
     stacks = [list(reversed(order)) for order in (*orders, [order[0] for order in orders]) if order]
     in_tails = Counter(cls for stack in stacks for cls in stack[:-1])

@@ -46,19 +46,24 @@ def resolve(path: str, project: Project) -> Resolution:
     return Resolution(tuple(dependencies), tuple(dict.fromkeys(gaps)), CallCounts(**counts), wants)
 
 
-def _dependencies(path: str, owner: str, links: Iterable[Link]) -> Iterator[Dependency]:
+def _dependencies(path: str, owner: str, links: Iterable[Link]) -> list[Dependency]:
     """Each edge once, on its best basis. A reference is left out where a closer tie says more."""
     guessed: dict[tuple[CodeRel, str, str], bool] = {}
     tied = set()
     for rel, target in links:
-        end = (target.path, target.name)
-        if end != (path, owner) and not is_nested(target.name):
-            guessed[rel, *end] = target.guessed and guessed.get((rel, *end), True)
-            if rel != "references" and not target.guessed:
-                tied.add(end)
-    for (rel, file, name), is_guess in guessed.items():
-        if rel != "references" or (file, name) not in tied:
-            yield Dependency(owner, rel, file, name, "inferred" if is_guess else "resolved")
+        if target.guessed:
+            guessed.setdefault((rel, target.path, target.name), True)
+        else:
+            guessed[rel, target.path, target.name] = False
+            if rel != "references":
+                tied.add((target.path, target.name))
+    return [
+        Dependency(owner, rel, file, name, "inferred" if is_guess else "resolved")
+        for (rel, file, name), is_guess in guessed.items()
+        if (rel != "references" or (file, name) not in tied)
+        and (name != owner or file != path)
+        and not is_nested(name)
+    ]
 
 
 def _is_library(evaluator: Evaluator, module: str) -> bool:

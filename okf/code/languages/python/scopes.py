@@ -123,10 +123,12 @@ class Scope:
 
     def use(self, mode: Mode, term: Term, node: Node, hint: str = "") -> None:
         sites = self.file.sites
-        number = self.file.site_numbers.setdefault((mode, term, hint), len(sites))
-        if number == len(sites):
-            sites.append(Site(mode, term, hint, node.start_point[0] + 1))
-        sites[number].count += 1
+        unused = len(sites)
+        number = self.file.site_numbers.setdefault((mode, term, hint), unused)
+        if number == unused:
+            sites.append(Site(mode, term, hint, node.start_point[0] + 1, 1))
+        else:
+            sites[number].count += 1
         self.used[number] = None
 
     def imply(self, value: Term, method: str, node: Node) -> None:

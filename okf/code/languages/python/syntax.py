@@ -14,7 +14,8 @@ _LITERALS = re.compile(
     rb"""(?:[][(){}\s\d,.:+-]++|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'|\w++=(?!=)|(?:True|False|None)\b)*+"""
 )
 _MAY_OPEN_WITH_STRING = re.compile(rb"""\s*+(?:#|\w?["'])""")
-_TIDY = re.compile(rb"\((?:\*{0,2}[\w.]+(?:=[\w.]+)?(?:, (?!\))|(?=\))))*\)")
+_CODE_LINE = re.compile(rb"[ \t]*+[\w)\]}]")
+_TIDY = re.compile(rb"\w+|\((?:\*{0,2}[\w.]+(?:=[\w.]+)?(?:, (?!\))|(?=\))))*\)")
 _BEFORE_SPACE = frozenset((",", ":"))
 _OPENING = frozenset(("(", "[", "{"))
 _CLOSING = frozenset((")", "]", "}"))
@@ -29,7 +30,7 @@ def parse(source: bytes) -> Node:
 
 
 def text_of(source: bytes, node: Node) -> str:
-    return source[node.start_byte : node.end_byte].decode(errors="replace")
+    return source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
 
 def dotted_names(source: bytes, node: Node) -> list[str]:
@@ -88,8 +89,11 @@ def statement_doc(source: bytes, statement: Node) -> str:
     return cleandoc("\n".join(line.rstrip() for line in text.split("\n"))).strip() if text else ""
 
 
-def last_line(node: Node) -> int:
+def last_line(source: bytes, node: Node) -> int:
     """Where a definition's code ends. The grammar also gives it the comments that follow."""
+    end = node.end_byte
+    if not node.has_error and _CODE_LINE.match(source, source.rfind(b"\n", 0, end) + 1, end):
+        return node.end_point[0] + 1
     while node.child_count and node.type != "string":
         position = node.child_count - 1
         last = node.child(position)
@@ -105,7 +109,7 @@ def last_line(node: Node) -> int:
 def normalised(source: bytes, node: Node) -> str:
     """A piece of a signature on one line, the same whatever its spacing, quotes, comments and last commas."""
     text = source[node.start_byte : node.end_byte]
-    if text.isalnum() or _TIDY.fullmatch(text):
+    if _TIDY.fullmatch(text):
         return text.decode()
     pieces: list[str] = []
     pending = [(node, "")]

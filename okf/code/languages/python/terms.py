@@ -169,7 +169,7 @@ def sequence_of(element: Term) -> Term:
 
 def bounded(term: Term) -> Term:
     """Keeps a long run of assignments, each built on the last, from growing without limit."""
-    return term if len(msgpack.encode(term)) <= _MOST_BYTES else UNKNOWN
+    return term if term is UNKNOWN or len(msgpack.encode(term)) <= _MOST_BYTES else UNKNOWN
 
 
 class FunctionShape(Struct, frozen=True, array_like=True, tag=0):
@@ -237,4 +237,4 @@ def nested_name(owner: str, number: int, name: str) -> str:
 
 
 def is_nested(name: str) -> bool:
-    return name.startswith("<")
+    return name[:1] == "<"

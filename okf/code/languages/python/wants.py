@@ -11,15 +11,23 @@ SYMBOL, MODULE = "py:", "py-module:"
 
 _RELS: dict[str, CodeRel] = {"read": "references", "call": "calls", "implicit": "calls"}
 _OBJECTS = frozenset(("class", "instance", "self", "super"))
+_MAYBE_WANTED = frozenset(("unfound", "outside", "class"))
 _Use = tuple[CodeRel, tuple[str, ...], CodeBasis]
 
 
 def wants_of(evaluator: Evaluator, uses: Uses) -> tuple[Want, ...]:
-    used = [list(_at_site(evaluator, site)) if site.mode in _RELS else [] for site in uses.sites]
+    used = {
+        number: found
+        for number, site in enumerate(uses.sites)
+        if site.mode in _RELS and (found := _at_site(evaluator, site))
+    }
     wants = list(_imports(evaluator, uses))
     for owner, numbers in uses.owners.items():
-        found = [*_from_bases(evaluator, owner), *(use for number in numbers for use in used[number])]
-        wants += (Want(owner, *use) for use in dict.fromkeys(found) if use[1])
+        found = list(_from_bases(evaluator, owner))
+        for number in filter(used.__contains__, numbers):
+            found += used[number]
+        if found:
+            wants += [Want(owner, *use) for use in dict.fromkeys(found)]
     return tuple(wants)
 
 
@@ -36,22 +44,27 @@ def _imports(evaluator: Evaluator, uses: Uses) -> Iterator[Want]:
             yield Want("", "imports", tuple(dict.fromkeys((MODULE + below.name, MODULE + module.name))))
 
 
-def _at_site(evaluator: Evaluator, site: Site) -> Iterator[_Use]:
+def _at_site(evaluator: Evaluator, site: Site) -> list[_Use]:
     rel, named = _RELS[site.mode], evaluator.named(evaluator.path, site.term)
+    found: list[_Use] = []
     for value in evaluator.settled(named) if rel == "calls" else named:
-        basis: CodeBasis = "inferred" if value.guessed else "resolved"
-        if _is_library(value):
-            yield rel, (SYMBOL + value.name,), basis
-            if rel == "calls":
-                yield rel, (f"{SYMBOL}{value.name}.__init__",), basis
-        elif value.kind == "outside" and value.path and value.name:
-            yield rel, (SYMBOL + value.path,), basis
-        elif value.kind == "outside" and not value.name:
-            yield from ((rel, names, "resolved") for names in _unnamed(evaluator, site.term, value))
-        elif (
-            value.kind == "class" and rel == "calls" and evaluator.member(value, "__init__") == MAYBE_FOREIGN
-        ):
-            yield rel, _inherited(evaluator.order(value), "__init__"), basis
+        if value.kind in _MAYBE_WANTED:
+            found += [use for use in _uses_of(evaluator, rel, site.term, value) if use[1]]
+    return found
+
+
+def _uses_of(evaluator: Evaluator, rel: CodeRel, term: Term, value: Value) -> Iterator[_Use]:
+    basis: CodeBasis = "inferred" if value.guessed else "resolved"
+    if _is_library(value):
+        yield rel, (SYMBOL + value.name,), basis
+        if rel == "calls":
+            yield rel, (f"{SYMBOL}{value.name}.__init__",), basis
+    elif value.kind == "outside" and value.path and value.name:
+        yield rel, (SYMBOL + value.path,), basis
+    elif value.kind == "outside" and not value.name:
+        yield from ((rel, names, "resolved") for names in _unnamed(evaluator, term, value))
+    elif value.kind == "class" and rel == "calls" and evaluator.member(value, "__init__") == MAYBE_FOREIGN:
+        yield rel, _inherited(evaluator.order(value), "__init__"), basis
 
 
 def _unnamed(evaluator: Evaluator, term: Term, value: Value) -> Iterator[tuple[str, ...]]:
