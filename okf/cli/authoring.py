@@ -2,18 +2,23 @@
 
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from okf.bundle.layout import Layout
 from okf.cli.command import Command, Reply, layout_of, read_text
-from okf.cli.terminal import inert, paint
+from okf.cli.reading import REF_HELP
+from okf.cli.terminal import inert, paint, warn
+from okf.cli.usage import did_you_mean
 from okf.format.model import Edge
 from okf.query.results import Card
 from okf.write import authoring
 from okf.write.authoring import Vocabulary
 from okf.write.fields import read_assignments
 
+_READ_KEYS = ("title", "description", "tags", "status", "stale_after", "truth_state")
 _FORCE = "also change a concept whose truth_state is snapshot, superseded or archived"
 
 
@@ -35,6 +40,15 @@ def _done(verb: str, layout: Layout, card: Card, more: str = "") -> Reply:
     return Reply(card, [f"{verb} {_file(layout, card.id)}{more}"])
 
 
+def _fields(assignments: Iterable[str]) -> dict[str, Any]:
+    """Any key may be written, so one that looks like a slip is only warned of."""
+    fields = read_assignments(assignments)
+    for key in (key for key, value in fields.items() if value is not None and key not in _READ_KEYS):
+        for meant in get_close_matches(key, _READ_KEYS, 1, cutoff=0.85):
+            warn(f"okf does nothing with the key `{key}`.{did_you_mean(meant)}")
+    return fields
+
+
 def _rel_and_ref(text: str) -> tuple[str, str]:
     rel, equals, ref = text.partition("=")
     if not (equals and rel.strip() and ref.strip()):
@@ -48,7 +62,7 @@ def _add_set_flag(parser: ArgumentParser, help: str) -> None:
 
 def _new_flags(parser: ArgumentParser) -> None:
     parser.add_argument("type", metavar="TYPE", help="one that `okf types` lists")
-    parser.add_argument("title", metavar="TITLE")
+    parser.add_argument("title", metavar="TITLE", help="it also names the file")
     parser.add_argument(
         "--link", action="append", default=[], type=_rel_and_ref, metavar="REL=REF", help="an edge from it"
     )
@@ -58,7 +72,7 @@ def _new_flags(parser: ArgumentParser) -> None:
 
 
 def _new(args: Namespace) -> Reply:
-    layout, fields = layout_of(args), read_assignments(args.set)
+    layout, fields = layout_of(args), _fields(args.set)
     body = read_text(args.body_file) if args.body_file else None
     card = authoring.new(
         layout, args.type, args.title, links=args.link, fields=fields, body=body, actor=args.actor
@@ -67,9 +81,9 @@ def _new(args: Namespace) -> Reply:
 
 
 def _link_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="FROM")
+    parser.add_argument("source", metavar="FROM", help=REF_HELP)
     parser.add_argument("rel", metavar="REL", help="one that `okf types` lists")
-    parser.add_argument("target", metavar="TO")
+    parser.add_argument("target", metavar="TO", help="the same")
     parser.add_argument("--reason", default="", metavar="TEXT", help="why it holds")
     parser.add_argument("--confidence", type=float, metavar="N", help="from 0 to 1")
     _add_set_flag(parser, "another fact of the edge")
@@ -96,19 +110,19 @@ def _link(args: Namespace) -> Reply:
 
 
 def _set_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("ref", metavar="REF")
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
     parser.add_argument("fields", nargs="+", metavar="KEY=VALUE", help="KEY= takes the key out")
     add_write_flags(parser, force=_FORCE)
 
 
 def _set(args: Namespace) -> Reply:
-    layout, fields = layout_of(args), read_assignments(args.fields)
+    layout, fields = layout_of(args), _fields(args.fields)
     card = authoring.set_fields(layout, args.ref, fields, actor=args.actor, force=args.force)
     return _done(f"Set {inert(', '.join(fields))} in", layout, card)
 
 
 def _mv_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("ref", metavar="REF")
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
     parser.add_argument("path", metavar="PATH", help="a file or folder, from the bundle's root")
     add_write_flags(parser, force=_FORCE)
 
@@ -120,7 +134,7 @@ def _mv(args: Namespace) -> Reply:
 
 
 def _rm_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("ref", metavar="REF")
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
     add_write_flags(parser, force="even if other concepts point at it, or its truth_state keeps it")
 
 
@@ -130,7 +144,7 @@ def _rm(args: Namespace) -> Reply:
 
 
 def _verify_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("ref", metavar="REF")
+    parser.add_argument("ref", metavar="REF", help=REF_HELP)
     parser.add_argument("--until", metavar="DATE", help="when it is to be looked at again (stale_after)")
     add_write_flags(parser, force=_FORCE)
 

@@ -4,13 +4,14 @@ import io
 import json
 import os
 import sys
-from argparse import ArgumentParser, HelpFormatter, RawDescriptionHelpFormatter
+from argparse import HelpFormatter, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from okf.cli.table import COMMANDS, GROUPS
+from okf.cli.usage import Parser, unknown_command
 from okf.errors import InputError, OkfError
 from okf.version import VERSION
 
@@ -18,14 +19,13 @@ if TYPE_CHECKING:
     from okf.cli.command import Command, Entry
 
 
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError("usage", f"{message}. See `{self.prog} --help`")
-
-
 def run_as_program(arguments: Sequence[str]) -> int:
     from okf.bundle.parallel import may_spawn
 
+    if not arguments and "_ARGCOMPLETE" in os.environ:
+        from okf.cli.completion import complete
+
+        complete()
     may_spawn.set(True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -54,6 +54,8 @@ def _explained(error: Exception) -> OkfError:
 
     if isinstance(error, OkfError):
         return error
+    if isinstance(error, FileNotFoundError) and not _has_working_folder():
+        return InputError("io-error", "the folder that you are in has been removed. `cd` to another")
     if isinstance(error, OSError):
         return InputError("io-error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
     if isinstance(error, sqlite3.OperationalError):
@@ -61,6 +63,13 @@ def _explained(error: Exception) -> OkfError:
     return InputError(
         "internal", f"internal error: {error!r}. Set OKF_DEBUG=1 to see where, and please report it"
     )
+
+
+def _has_working_folder() -> bool:
+    try:
+        return bool(os.getcwd())
+    except FileNotFoundError:
+        return False
 
 
 def _report(error: OkfError, *, as_json: bool) -> int:
@@ -73,19 +82,18 @@ def _report(error: OkfError, *, as_json: bool) -> int:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
+    if len(arguments) > 1 and arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     name = arguments[0] if arguments else "--help"
     if name in ("--version", "-V", "--help", "-h", "help"):
         print(f"okf {VERSION}" if name in ("--version", "-V") else overview())
         return 0
     if name not in COMMANDS:
-        from difflib import get_close_matches
-
-        nearest = "".join(f" Did you mean `okf {close}`?" for close in get_close_matches(name, COMMANDS, 1))
-        raise InputError("usage", f'there is no command "{name}".{nearest} See `okf --help`')
+        raise unknown_command(name, COMMANDS)
     from okf.cli.terminal import showing_progress
     from okf.query.results import to_json
 
-    args = parser_for(name).parse_args(arguments[1:])
+    args = parser_for(name).parse_line(arguments[1:])
     with showing_progress(also_in_logs=name == "init"):
         reply = args.run_command(args)
     if args.json and reply.result is not None:
@@ -102,15 +110,15 @@ def entry_for(name: str) -> "Entry":
     return entry
 
 
-def parser_for(name: str) -> ArgumentParser:
+def parser_for(name: str) -> Parser:
     from okf.cli.command import Command
 
     entry = entry_for(name)
     unmeasured = partial(HelpFormatter, width=80)  # to measure the terminal for each flag would load shutil
-    parser = _Parser(f"okf {name}", description=_sentence(COMMANDS[name][1]), formatter_class=unmeasured)
+    parser = Parser(f"okf {name}", description=_sentence(COMMANDS[name][1]), formatter_class=unmeasured)
     if isinstance(entry, Command):
         return _configured(parser, entry)
-    inner = parser.add_subparsers(required=True, metavar="COMMAND", dest="subcommand")
+    inner = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="subcommand")
     for word, command in entry.items():
         _configured(
             inner.add_parser(word, help=command.summary, description=_sentence(command.summary)), command
@@ -118,15 +126,15 @@ def parser_for(name: str) -> ArgumentParser:
     return _with_examples(parser, [command.example for command in entry.values()])
 
 
-def _configured(parser: ArgumentParser, command: "Command") -> ArgumentParser:
+def _configured(parser: Parser, command: "Command") -> Parser:
     command.configure(parser)
     parser.add_argument("--bundle", metavar="DIR", help="the bundle (default: the nearest one)")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.set_defaults(run_command=command.run)
+    parser.set_defaults(run_command=command.run, parser=parser)
     return _with_examples(parser, [command.example])
 
 
-def _with_examples(parser: ArgumentParser, examples: Sequence[str]) -> ArgumentParser:
+def _with_examples(parser: Parser, examples: Sequence[str]) -> Parser:
     parser.formatter_class = RawDescriptionHelpFormatter
     parser.allow_abbrev = False  # a flag that is added later must not break a script
     parser.epilog = "\n  ".join(["example:", *"\n".join(examples).split("\n")])

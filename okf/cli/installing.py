@@ -14,7 +14,12 @@ from okf.write.ci_workflow import install_ci
 
 
 def _flags(parser: ArgumentParser) -> None:
-    parser.add_argument("host", choices=[*HOSTS, "ci"], help="a coding agent, or ci for a GitHub workflow")
+    parser.add_argument(
+        "host",
+        choices=[*HOSTS, "ci"],
+        metavar="HOST",
+        help=f"{', '.join(HOSTS)}, or ci for a GitHub workflow",
+    )
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and write nothing")
     parser.add_argument("--remove", action="store_true", help="take out what okf added")
     parser.add_argument("--allow-write", action="store_true", help="give the agent the MCP tools that write")

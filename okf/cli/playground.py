@@ -29,7 +29,7 @@ def _flags(parser: ArgumentParser) -> None:
 def _playground(args: Namespace) -> Reply:
     if args.facts and (args.extract or args.source or args.only or args.session):
         message = "--facts reads no bundle, so it takes no --extract, --source, --only or --session"
-        raise InputError("bad-usage", message)
+        raise InputError("usage", message)
     bundles = [decode_facts(read_text(file), file) for file in args.facts or ()] or [_extract(args)]
     result = write_facts(bundles[0], args.extract) if args.extract else write_pages(bundles, args.output)
     return Reply(result, _text(result, args.output))

@@ -1,11 +1,13 @@
 """`search`, `show` and `links`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
-from okf.cli.terminal import card_text, inert, paint, plural
+from okf.cli.terminal import card_text, inert, paint, plural, warn
+from okf.cli.usage import did_you_mean, nearest
 from okf.format.markdown import BEGIN, END
+from okf.format.names import fold
 from okf.format.yaml_text import dump_fields
 from okf.query.briefing import describe_rel
 from okf.query.lookup import Links, Shown, links, show
@@ -26,10 +28,21 @@ def _search_flags(parser: ArgumentParser) -> None:
 def _search(args: Namespace) -> Reply:
     with reading(args) as view:
         result = search(view, " ".join(args.text), types=args.type, tags=args.tag, limit=args.limit)
-    return Reply(result, search_text(result))
+        if not result.total:
+            types = {name for family in view.ontology.families.values() for name in family.types}
+            known = set(map(fold, types))
+            _warn_of_slips("type", [t for t in args.type if fold(t.rpartition(":")[2]) not in known], types)
+    filters = [f"--{flag}" for flag in ("type", "tag", "only") if getattr(args, flag)]
+    return Reply(result, _search_text(result, filters))
 
 
-def search_text(result: SearchResult) -> Iterator[str]:
+def _warn_of_slips(kind: str, typed: Iterable[str], known: Collection[str]) -> None:
+    """A bundle may use names that no family has, so an unknown one is no error."""
+    for name in typed:
+        warn(f'no family has the {kind} "{name}".{did_you_mean(nearest(name, known))}')
+
+
+def _search_text(result: SearchResult, filters: Sequence[str]) -> Iterator[str]:
     for hit in result.results:
         yield card_text(hit)
         if said := hit.description if hit.code and hit.description else hit.snippet:
@@ -37,7 +50,8 @@ def search_text(result: SearchResult) -> Iterator[str]:
     if len(result.results) < result.total:
         yield f"The best {len(result.results)} of {result.total:,} matches. --limit shows more."
     elif not result.total:
-        yield "No concept holds all of those terms. Source bodies are not searched."
+        within = f" within that {' and '.join(filters)}" * bool(filters)
+        yield f"No concept holds all of those terms{within}. Source bodies are not searched."
     yield from map(inert, result.provenance.notes())
 
 
@@ -74,6 +88,10 @@ def _links(args: Namespace) -> Reply:
         result = links(
             view, args.ref, inbound=both or args.inbound, outbound=both or args.outbound, rels=args.rel
         )
+        if not result.edges:
+            _warn_of_slips(
+                "rel", [rel for rel in args.rel if not view.ontology.knows_rel(rel)], view.ontology.rel_names
+            )
     return Reply(result, links_text(result))
 
 
@@ -93,7 +111,7 @@ def links_text(result: Links) -> Iterator[str]:
 
 
 COMMANDS = {
-    "search": Command(_search, _search_flags, SearchResult, "okf search rate limit --type DecisionRecord"),
-    "show": Command(_show, _show_flags, Shown, "okf show src/shop/cart.py:42"),
+    "search": Command(_search, _search_flags, SearchResult, "okf search retry --type DecisionRecord"),
+    "show": Command(_show, _show_flags, Shown, "okf show src/shop/cart.py:12"),
     "links": Command(_links, _links_flags, Links, "okf links Cart.checkout --in --rel calls"),
 }

@@ -60,7 +60,7 @@ def _list(args: Namespace) -> Reply:
 
 
 def _abort_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID")
+    parser.add_argument("id", metavar="ID", help="as `okf session list` gives it")
     parser.add_argument("--force", action="store_true", help="even if it has work that is not pushed")
 
 

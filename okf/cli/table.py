@@ -9,6 +9,7 @@ GROUPS = {
         ("doctor", "health", "check the installation, and say how to fix each fault"),
         ("config", "health", "show or change settings"),
         ("watch", "watching", "watch the files, so that reads need not check them"),
+        ("completion", "completion", "print the script that makes Tab complete okf in a shell"),
     ),
     "Read": (
         ("search", "reading", "find concepts that hold every term"),

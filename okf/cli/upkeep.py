@@ -40,16 +40,19 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
     with open_view(layout) as view:
         files, size, example, captures = overview(view)
     yield from sync_text(report, check=False, paths=False)
-    amount = f"{size / 1e6:.1f} MB" if size > 1e6 else f"{size / 1e3:.0f} kB"
+    amount = f"{size / 1e6:.1f} MB" if size > 1e6 else f"{max(size / 1e3, 1):.0f} kB"
     yield f"{os.path.relpath(layout.root)}/ holds {plural(files, 'concept')} in {amount} of Markdown."
     kept = " (Git ignores its code layer)" if layout.settings.code.local else ""
-    yield f"Commit it{kept} with okf.toml, and run `okf sync` when the source has changed."
+    if checkout_around(layout.repository):
+        yield f"Commit it{kept} with okf.toml, and run `okf sync` when the source has changed."
+    else:
+        yield f"{layout.repository} is in no Git repository. Sessions, history and reviews need one."
     if layout.settings.code.local and _is_layer_tracked(layout):
         folder = shlex.quote(os.path.relpath(layout.root / layout.settings.code.dir))
         yield f"Git still tracks the layer that was committed. To stop that: git rm -r --cached {folder}"
     if captures:
         yield (
-            "\nThese would find something here: "
+            "\nThese may find something here: "
             + ", ".join(f"`okf capture {name}`" for name in captures)
             + "."
         )

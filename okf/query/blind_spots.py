@@ -28,7 +28,9 @@ def blind_spots(view: View, changed: Sequence[Node], affected: Collection[Node])
         return []
     names = {_last_name(node) for node in code if node.type in ("Function", "Method", "Class")}
     gaps, problems = view.source.gaps(names - _CONSTRUCTORS)
-    subject = _Subject(code)
+    subject = _Subject(
+        code, _loadable(view, code, affected) if any(g.kind == "dynamic-import" for _, g in gaps) else []
+    )
     spots = {
         BlindSpot(path, gap.line, reason) for path, gap in gaps if (reason := subject.reason_for(path, gap))
     }
@@ -37,6 +39,15 @@ def blind_spots(view: View, changed: Sequence[Node], affected: Collection[Node])
     return _ranked(
         view, [spot for spot in spots if view.shows(spot.path)], {n.path for n in (*code, *affected)}
     )
+
+
+def _loadable(view: View, code: Sequence[Node], affected: Collection[Node]) -> list[Node]:
+    """What an import by a computed name may well be after: a file, or a symbol with no other known use."""
+    top_level = [node for node in code if node.symbol and "." not in node.symbol]
+    users = {node.id for node in affected if node.symbol and group_of(view, node) == "code"}
+    edges = view.graph.edges_to([node.id for node in top_level]) if users else ()
+    used = {edge.target for edge in edges if edge.source in users}
+    return [node for node in code if not node.symbol] + [node for node in top_level if node.id not in used]
 
 
 def _ranked(view: View, spots: Sequence[BlindSpot], near: Collection[str]) -> list[BlindSpot]:
@@ -69,13 +80,13 @@ def _family(path: str) -> str | None:
 class _Subject:
     """The changed code, arranged for asking whether a gap could hide a use of it."""
 
-    def __init__(self, code: Sequence[Node]) -> None:
+    def __init__(self, code: Sequence[Node], loadable: Sequence[Node]) -> None:
         self.paths = {node.path for node in code}
         self.families = set(map(_family, self.paths))
         self.names = {_last_name(node) for node in code}
         self.has_file = any(not node.symbol for node in code)
-        self.has_top_level = any("." not in node.symbol for node in code)
-        self._folders = {folder_of(path) + "/" for path in self.paths}
+        self.is_loadable = bool(loadable)
+        self._folders = {folder_of(node.path) + "/" for node in loadable}
         self._members: dict[str, list[str]] = {}
         for node in code:
             holder, _, name = node.symbol.rpartition(".")
@@ -104,7 +115,7 @@ class _Subject:
 def _open_imports(gaps: Sequence[tuple[str, Gap]], subject: _Subject) -> Iterator[BlindSpot]:
     """An import of any module at all bears on a file, and on a symbol if the member is chosen freely too."""
     unbounded = [(path, gap) for path, gap in gaps if not gap.within and not gap.name]
-    loaders = {path for path, gap in unbounded if gap.kind == "dynamic-lookup" and subject.has_top_level}
+    loaders = {path for path, gap in unbounded if gap.kind == "dynamic-lookup" and subject.is_loadable}
     for path, gap in unbounded:
         bears = _family(path) in subject.families and (subject.has_file or path in loaders)
         if bears and gap.kind == "dynamic-import":

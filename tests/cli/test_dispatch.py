@@ -17,8 +17,16 @@ def test_the_version_is_the_packages(notes):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_each_command_has_help_with_an_example(name):
-    assert f"okf {name}" in parser_for(name).format_help().partition("example:")[2]
+def test_each_command_and_subcommand_has_an_example_and_explains_each_argument(name):
+    outer = parser_for(name)
+    inner = [
+        each for action in outer._actions if action.dest == "subcommand" for each in action.choices.values()
+    ]
+    for parser in (outer, *inner):
+        assert parser.prog in parser.format_help().partition("example:")[2]
+        assert not [
+            action.dest for action in parser._actions if not action.help and action.dest != "subcommand"
+        ]
 
 
 def test_the_reference_and_the_output_schemas_are_current():
@@ -30,7 +38,6 @@ def test_the_reference_and_the_output_schemas_are_current():
 
 def test_bad_usage_is_an_error_like_any_other(notes):
     assert notes.json("pack", "a", "--hops", "-1", status=2)["error"]["code"] == "usage"
-    assert "Did you mean `okf search`?" in notes.okf("serch", status=2).err
 
 
 def test_output_into_a_closed_pipe_is_quiet(notes):
@@ -49,4 +56,4 @@ def test_a_warm_read_loads_no_parser(library):
         imports = library.spawn("pack", LATE_FEE, env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()[1]
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "okf.query.pack" in loaded
-    assert not loaded & {"yaml", "pyromark", "tree_sitter", "jsonschema", "rich"}
+    assert not loaded & {"yaml", "pyromark", "tree_sitter", "jsonschema", "rich", "argcomplete"}

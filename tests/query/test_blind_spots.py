@@ -46,3 +46,17 @@ def test_an_import_of_any_module_bears_on_a_file_and_a_loader_on_its_functions(t
     assert spots(repo, "tools.py") == [("loader.py", 3), ("warm.py", 3)]
     assert spots(repo, "saw") == [("loader.py", 3)]
     assert spots(repo, "Drill.spin") == []
+
+
+def test_a_loader_is_not_named_for_a_function_that_the_code_is_known_to_call(tmp_path):
+    head = "from importlib import import_module\n"
+    files = {
+        "kit/__init__.py": head + "def get(n):\n    import_module(f'kit.{n}')\n",
+        "kit/tools.py": "def saw(): ...\ndef drill(): ...\ndef build():\n    saw()\n",
+        "loader.py": head + "def load(a, b):\n    getattr(import_module(a), b)\n",
+        "tests/test_tools.py": "from kit.tools import drill\ndef test_drill():\n    drill()\n",
+    }
+    repo = repository(tmp_path, files)
+    assert spots(repo, "saw") == []
+    assert sorted(spots(repo, "drill")) == [("kit/__init__.py", 3), ("loader.py", 3)]
+    assert spots(repo, "saw", "drill") == spots(repo, "drill")

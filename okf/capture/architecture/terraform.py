@@ -42,7 +42,9 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
     for path in inputs.matching("*.tf"):
         if not find_spec("hcl2"):
             harvest.failed.add(path)
-            harvest.skip(path, "Terraform needs python-hcl2. Install okf with its extra `terraform`")
+            harvest.skip(
+                path, "Terraform needs python-hcl2. In your clone of okf: pip install '.[terraform]'"
+            )
             continue
         with harvest.reading(path):
             blocks = dict(_blocks(harvest, path, _parsed(inputs.text(path, 2 << 20))))

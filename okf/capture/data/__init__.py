@@ -21,7 +21,7 @@ def would_find(inputs: Inputs) -> bool:
 def gather(inputs: Inputs, dialect: str | None = None) -> Gathered:
     if not find_spec("sqlglot"):
         raise InputError(
-            "missing-extra", "`okf capture data` needs sqlglot. Install okf with its extra `data`"
+            "missing-extra", "`okf capture data` needs sqlglot. In your clone of okf: pip install '.[data]'"
         )
     from okf.capture.data.dbt import read_projects
     from okf.capture.data.facts import add_facts
