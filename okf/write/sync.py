@@ -6,17 +6,18 @@ from contextlib import closing, nullcontext
 from msgspec import Struct
 
 from okf.bundle.activity import syncing
-from okf.bundle.cache import transaction
+from okf.bundle.cache import resuming, transaction
 from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.files import apply_changes
 from okf.bundle.git import GitError, git_bytes
 from okf.bundle.layout import Layout
-from okf.bundle.reconcile import Outcome, Plan, Skipped, reconcile
+from okf.bundle.reconcile import Outcome, Plan, Skipped
 from okf.bundle.settings import STANDING_CAPTURES
 from okf.bundle.settled_catalogs import plan_all_catalogs
 from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis
-from okf.code.drafts import CLAIM, GENERATOR
+from okf.code.drafts import GENERATOR
+from okf.code.former_layers import plan_former_layers
 from okf.code.layer import Layer, generator_file, recorded_generator, refuse_newer_layer
 from okf.code.source import Source
 from okf.code.survey import Survey, survey
@@ -56,14 +57,21 @@ class SyncReport(Struct, frozen=True):
 
 
 def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history: bool = False) -> SyncReport:
-    with nullcontext() if check else syncing(layout, rebuild=rebuild):
+    with (
+        nullcontext() if check else syncing(layout, rebuild=rebuild),
+        nullcontext(False) if check else resuming(layout, "sync") as is_resumed,
+    ):
         seen = survey(layout)
         outcome = _sync_code(seen, write=not check) if layout.has_code else Outcome()
+        unfinished = list(seen.listing.paths()) if is_resumed else []  # what the last run may have written
+        if layout.has_code and not (check or layout.settings.code.local):
+            _keep_in_git(layout, unfinished or outcome.written)
         for produce in _producers(history):
             outcome.add(carry_out(seen.listing, produce(seen), write=not check))
         captures = [name for name in STANDING_CAPTURES if name in layout.settings.capture.run]
-        if captures and outcome.paths and not check:  # a fact about a source folder is tied to its catalog
-            first = sync_catalogs(seen.listing, {folder_of(path) for path in outcome.paths})
+        touched = {folder_of(path) for path in (*unfinished, *outcome.paths)} if captures else set()
+        if touched and not check:  # a fact about a source folder is tied to its catalog
+            first = sync_catalogs(seen.listing, touched)
             outcome.add(Outcome(first.written, first.removed, -len(first.written)))
         for name in captures:
             outcome.add(_sync_capture(seen.listing, name, write=not check))
@@ -87,25 +95,11 @@ def _sync_capture(listing: Listing, name: str, *, write: bool) -> Outcome:
 
 
 def _producers(history: bool) -> Iterator[Producer]:
-    yield _plan_former_layers
+    yield plan_former_layers
     if history:
         from okf.code.co_changes import plan_co_changes
 
         yield plan_co_changes
-
-
-def _plan_former_layers(seen: Survey) -> Plan:
-    """Take away a code layer that a change of `[code] dir` has left behind."""
-    layout, listing = seen.listing.layout, seen.listing
-    marks = {f"{top}/.generator" for top in {folder.partition("/")[0] for folder in listing.folders} if top}
-    current = layout.settings.code.dir.partition("/")[0] + "/"
-    former = {
-        m for m in marks if layout.has_code and not m.startswith(current) and (layout.root / m).is_file()
-    }
-    tops = {mark.partition("/")[0] for mark in former}
-    files = listing.paths([folder for folder in listing.folders if folder.partition("/")[0] in tops])
-    plan = reconcile(layout, CLAIM, (), set(files))
-    return plan._replace(changes=plan.changes | dict.fromkeys(former))
 
 
 def sync_catalogs(listing: Listing, folders: Collection[str] | None = None, *, write: bool = True) -> Outcome:
@@ -144,16 +138,14 @@ def _sync_code(seen: Survey, *, write: bool) -> Outcome:
     if write and recorded_generator(layout) != GENERATOR:
         apply_changes(layout, {generator_file(layout): b"%d\n" % GENERATOR})
     with closing(Source(seen)) as source:
-        outcome = source.with_analysis(compare)
-    if write and outcome.written and not layout.settings.code.local:
-        _keep_in_git(layout, outcome.written)
-    return outcome
+        return source.with_analysis(compare)
 
 
 def _keep_in_git(layout: Layout, written: Sequence[str]) -> None:
     """A pattern such as `coverage*` also matches the concept of a function, which clones would then lack."""
     folder = layout.settings.code.dir
-    if (layout.root / folder / ".gitignore").exists():
+    written = [path for path in written if path.startswith(folder + "/")]
+    if not written or (layout.root / folder / ".gitignore").exists():
         return
     any_concept = f"{folder}/index.md"
     paths = "\0".join([any_concept, *written]).encode()
