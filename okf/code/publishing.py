@@ -12,6 +12,7 @@ from okf.bundle.layout import Layout
 from okf.code.analysis import Analysis
 from okf.code.facts import Offer
 from okf.code.languages import language_of
+from okf.code.offers import Alias
 from okf.code.tree import read_source
 from okf.format.names import folder_of
 
@@ -34,9 +35,9 @@ def published_packages(layout: Layout, paths: Collection[str]) -> Packages:
     return Packages(dict(_python_modules(layout, paths)), dict(_npm_packages(layout, paths)))
 
 
-def offers_of(analysis: Analysis, packages: Packages) -> list[Offer]:
+def offers_of(analysis: Analysis, packages: Packages) -> list[Offer | Alias]:
     project, paths = analysis.project({}), analysis.paths()
-    offers: list[Offer] = []
+    offers: list[Offer | Alias] = []
     if packages.python:
         from okf.code.languages.python.offers import python_offers
 
@@ -47,7 +48,7 @@ def offers_of(analysis: Analysis, packages: Packages) -> list[Offer]:
         scripts = sorted(path for path in paths if language_of(path) in ("typescript", "javascript"))
         offers += npm_offers(project, packages.npm, scripts)
     with_concept = set(paths)
-    return [offer for offer in dict.fromkeys(offers) if offer.path in with_concept]
+    return [one for one in dict.fromkeys(offers) if isinstance(one, Alias) or one.path in with_concept]
 
 
 def _text(layout: Layout, path: str) -> str:

@@ -34,6 +34,7 @@ class Domain(Struct, frozen=True, kw_only=True):
     listing: str = ""  # the stamps of its files, which tell for a bundle that is not committed
     origin: str = ""
     code_dir: str = ""
+    packages: tuple[str, ...] = ()  # those that it publishes
     families: tuple[str, ...] = ()
 
     @property

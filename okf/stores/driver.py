@@ -3,7 +3,9 @@
 (:Domain)                               one for each pushed bundle
 (:Concept)-[:Edge]->(:Concept)          within a domain; ids are `domain:id`
 (:Concept)-[:Publishes]->(:Export)<-[:Wants]-(:Concept)     between domains
-(:Name)                                 the concepts of a domain that answer to a name
+(:Name)                                 what a name stands for in a domain
+
+All that a walk reads of a node or an edge is in its `record`, which is one line of JSON.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -37,6 +39,9 @@ class Driver(Protocol):
 
     def read(self, match: str, columns: str, **parameters: Any) -> list[list[str]]:
         """Every row of `match RETURN columns`. The columns are strings."""
+
+    def records(self, label: str, ids: Sequence[str], step: str = "") -> list[str]:
+        """Those of the nodes with these ids or, with a step such as `-[e:Edge]->()`, of their edges."""
 
     def write(self, statement: str, parameters: Parameters) -> None: ...
 

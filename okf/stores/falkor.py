@@ -1,7 +1,7 @@
 """FalkorDB: a server that many machines push to and query."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
@@ -46,6 +46,15 @@ class Falkor:
         with self._explained(unless=_NO_GRAPH):
             rows = self._ask(f"{match} RETURN collect([{columns}])", parameters).result_set
             return rows[0][0] if rows else []
+        return []
+
+    def records(self, label: str, ids: Sequence[str], step: str = "") -> list[str]:
+        # As one string, since the client takes longer over each value of a reply than the server does.
+        found = f"WITH n MATCH (n){step} WITH collect(e.record)" if step else "WITH collect(n.record)"
+        cypher = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) {found} AS r RETURN string.join(r, $end)"
+        with self._explained(unless=_NO_GRAPH):
+            rows = self._ask(cypher, {"ids": ids, "end": "\n"}).result_set
+            return rows[0][0].split("\n") if rows and rows[0][0] else []
         return []
 
     def write(self, statement: str, parameters: Parameters) -> None:

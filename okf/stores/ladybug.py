@@ -1,7 +1,7 @@
 """Ladybug: a graph database in one file, with no server."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,11 @@ from okf.stores.rows import ConceptRow
 _CONCEPT_COLUMNS = ", ".join(f"{name} STRING" for name in ConceptRow.__struct_fields__)
 _TABLES = (
     f"NODE TABLE IF NOT EXISTS Concept({_CONCEPT_COLUMNS}, digest STRING, PRIMARY KEY (id))",
-    "NODE TABLE IF NOT EXISTS Name(id STRING PRIMARY KEY, domain STRING, concepts STRING)",
+    "NODE TABLE IF NOT EXISTS Name(id STRING PRIMARY KEY, domain STRING, record STRING)",
     "NODE TABLE IF NOT EXISTS Export(id STRING PRIMARY KEY)",
     "REL TABLE IF NOT EXISTS Edge(FROM Concept TO Concept, rel STRING, basis STRING, facts STRING,"
-    " derived BOOLEAN)",
-    "REL TABLE IF NOT EXISTS Wants(FROM Concept TO Export, rel STRING, wanted STRING)",
+    " derived BOOLEAN, record STRING)",
+    "REL TABLE IF NOT EXISTS Wants(FROM Concept TO Export, rel STRING, record STRING)",
     "REL TABLE IF NOT EXISTS Publishes(FROM Concept TO Export)",
     "NODE TABLE IF NOT EXISTS Domain(id STRING PRIMARY KEY, push STRING, record STRING)",
 )
@@ -59,6 +59,13 @@ class Ladybug:
 
     def read(self, match: str, columns: str, **parameters: Any) -> list[list[str]]:
         return self._run(f"{match} RETURN {columns}", parameters).rows
+
+    def records(self, label: str, ids: Sequence[str], step: str = "") -> list[str]:
+        if step:  # for a list of ids, or to read the far end, the engine would scan a whole table
+            found = [self.read(f"MATCH (n:{label} {{id: $id}}){step}", "e.record", id=one) for one in ids]
+        else:
+            found = [self.read(f"UNWIND $ids AS id MATCH (n:{label} {{id: id}})", "n.record", ids=ids)]
+        return [record for rows in found for (record,) in rows]
 
     def write(self, statement: str, parameters: Parameters) -> None:
         self._run(statement, parameters)

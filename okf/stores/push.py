@@ -18,19 +18,23 @@ from okf.ontology.own_families import own_families
 from okf.query.view import BundleView, ReadOptions, open_view
 from okf.stores.domains import Domain, checked_name, domain_of, is_committed, origin_of, read_domains
 from okf.stores.driver import Driver, batches, connect
-from okf.stores.rows import ConceptRow, Projection, Unit, as_json, project
+from okf.stores.rows import ConceptRow, ExportRow, Projection, Unit, as_json, project
 
+# Each finds its nodes by their keys alone. Ladybug scans the whole table for a MERGE.
 _CONCEPT = "MATCH (c:Concept {id: row.source}) WITH row, c "
-_EXPORT = _CONCEPT + "MERGE (x:Export {id: row.name}) "
-_FIELDS = ", ".join(f"c.{name} = row.{name}" for name in ConceptRow.__struct_fields__ if name != "id")
-_PUT_CONCEPT = f"MERGE (c:Concept {{id: row.id}}) SET {_FIELDS}, c.digest = ''"
-_PUT_EDGE = (
-    _CONCEPT + "MATCH (o:Concept {id: row.target})"
-    " CREATE (c)-[:Edge {rel: row.rel, basis: row.basis, facts: row.facts, derived: row.derived}]->(o)"
+_FIELDS = ConceptRow.__struct_fields__
+_ADD_CONCEPT = f"CREATE (:Concept {{{', '.join(f'{name}: row.{name}' for name in _FIELDS)}, digest: ''}})"
+_SET_CONCEPT = (
+    f"MATCH (c:Concept {{id: row.id}}) SET {', '.join(f'c.{name} = row.{name}' for name in _FIELDS[1:])},"
+    " c.digest = ''"
 )
-_PUT_WANT = _EXPORT + "CREATE (c)-[:Wants {rel: row.rel, wanted: row.wanted}]->(x)"
-_PUT_EXPORT = _EXPORT + "CREATE (c)-[:Publishes]->(x)"
-_PUT_NAME = "MERGE (n:Name {id: row.id}) SET n.domain = row.domain, n.concepts = row.concepts"
+_ADD_EDGE = (
+    _CONCEPT + "MATCH (o:Concept {id: row.target}) CREATE (c)-[:Edge"
+    " {rel: row.rel, basis: row.basis, facts: row.facts, derived: row.derived, record: row.record}]->(o)"
+)
+_ADD_EXPORT = "OPTIONAL MATCH (x:Export {id: row}) WITH row, x WHERE x.id IS NULL CREATE (:Export {id: row})"
+_ADD_NAME = "CREATE (:Name {id: row.id, domain: row.domain, record: row.record})"
+_SET_NAME = "MATCH (n:Name {id: row.id}) SET n.record = row.record"
 _SET_DIGEST = "MATCH (c:Concept {id: row.id}) SET c.digest = row.digest"
 
 
@@ -76,6 +80,13 @@ class _Writer:
         for batch in batches(rows):
             parameters = {"rows": to_builtins(batch), **(self._hold if shared else {})}
             self._driver.write(f"{fence}UNWIND $rows AS row {statement}", parameters)
+
+    def to_exports(self, rows: Sequence[ExportRow], edge: str) -> None:
+        """Domains share these nodes. On a server, a drop may remove an unused one between two statements."""
+        if not self._driver.is_shared:
+            self.each(sorted({row.target for row in rows}), _ADD_EXPORT)
+        find = "MERGE" if self._driver.is_shared else "MATCH"
+        self.each(rows, f"{_CONCEPT}{find} (x:Export {{id: row.target}}) CREATE (c)-[{edge}]->(x)")
 
     def finish(self, domain: Domain | None) -> None:
         """With None, the domain is no more."""
@@ -149,6 +160,7 @@ def _state(view: BundleView, name: str, projection: Projection) -> Domain:
         listing=str(view.listing.digest),
         origin=origin_of(layout).key,
         code_dir=layout.site.code_dir,
+        packages=projection.packages,
         families=tuple(Path(one.file).read_text("utf-8-sig") for one in own_families(layout.root)),
     )
 
@@ -160,7 +172,8 @@ def _send(writer: _Writer, domain: str, projection: Projection) -> tuple[int, in
     changed = [projection.units[one] for one, digest in digests.items() if held.get(one) != digest]
     gone = [{"id": concept, "digest": ""} for concept in held if concept not in digests]
     writer.each(gone, _SET_DIGEST)
-    writer.each([unit.concept for unit in changed], _PUT_CONCEPT)
+    writer.each([unit.concept for unit in changed if unit.concept.id in held], _SET_CONCEPT)
+    writer.each([unit.concept for unit in changed if unit.concept.id not in held], _ADD_CONCEPT)
     done, report = 0, progress.get()
     for units in batches(changed):
         _send_edges(writer, units, held)
@@ -178,13 +191,17 @@ def _send_edges(writer: _Writer, units: Sequence[Unit], held: Mapping[str, str])
     rewritten = [{"source": unit.concept.id} for unit in units if unit.concept.id in held]
     for kind in ("Edge", "Wants", "Publishes"):
         writer.each(rewritten, _CONCEPT + f"MATCH (c)-[e:{kind}]->() DELETE e")
-    writer.each([row for unit in units for row in unit.edges], _PUT_EDGE)
-    writer.each([row for unit in units for row in unit.wants], _PUT_WANT)
-    writer.each([row for unit in units for row in unit.exports], _PUT_EXPORT)
+    writer.each([row for unit in units for row in unit.edges], _ADD_EDGE)
+    wants = [row for unit in units for row in unit.wants]
+    writer.to_exports(wants, ":Wants {rel: row.rel, record: row.record}")
+    writer.to_exports([row for unit in units for row in unit.exports], ":Publishes")
 
 
 def _send_names(writer: _Writer, domain: str, names: Mapping[str, str]) -> None:
-    held = writer.held("Name", "concepts")
-    changed = [name for name, concepts in names.items() if held.get(name) != concepts]
-    writer.each([{"id": name, "domain": domain, "concepts": names[name]} for name in changed], _PUT_NAME)
+    held = writer.held("Name", "record")
+    changed = [
+        {"id": one, "domain": domain, "record": new} for one, new in names.items() if held.get(one) != new
+    ]
+    writer.each([row for row in changed if row["id"] in held], _SET_NAME)
+    writer.each([row for row in changed if row["id"] not in held], _ADD_NAME)
     writer.each([name for name in held if name not in names], "MATCH (n:Name {id: row}) DELETE n")

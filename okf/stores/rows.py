@@ -1,8 +1,9 @@
 """A bundle as the rows that a store holds."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct, json
 
@@ -10,16 +11,29 @@ from okf.bundle.files import read_bytes
 from okf.format.fences import split_file
 from okf.format.model import CODE_PRODUCER, Edge, Node, Record
 from okf.format.names import ConceptId, Name, by_id, fold, in_member, qualified
-from okf.query.federation.border import Wanted, published, wanted
+from okf.query.federation.border import Published, Wanted, published, wanted
+from okf.query.federation.matching import ending, endings, package_of, packages_in
 from okf.query.view import BundleView
 
 
 class Stored(Struct, frozen=True, array_like=True, gc=False):
-    """All that a walk needs of a concept. `names` are its own, and `exports` those that it publishes."""
+    """The record of a concept. `names` are its own, `exports` the ids of those that it publishes."""
 
     node: Node
     names: tuple[Name, ...]
-    exports: tuple[Name, ...]
+    exports: tuple[str, ...]
+    wanted: tuple[str, ...]  # the packages that it wants, with an empty one for links
+
+
+class Answer(Struct, frozen=True, array_like=True, gc=False):
+    """The record of a name, which is one of `okf.format.names.in_member`. The ids have no prefix."""
+
+    name: Name
+    meant: Published
+
+
+StoredEdge = tuple[ConceptId, ConceptId, str, str, dict[str, Any]]
+StoredWant = tuple[str, Wanted]
 
 
 class ConceptRow(Struct, frozen=True, gc=False):
@@ -46,13 +60,17 @@ class EdgeRow(Struct, frozen=True, gc=False):
     basis: str
     facts: str
     derived: bool
+    record: str
 
 
 class ExportRow(Struct, frozen=True, gc=False):
     source: str
-    name: Name
-    rel: str = ""
-    wanted: str = ""
+    target: str
+
+
+class WantRow(ExportRow, frozen=True, gc=False):
+    rel: str
+    record: str
 
 
 class Unit(NamedTuple):
@@ -60,7 +78,7 @@ class Unit(NamedTuple):
 
     concept: ConceptRow
     edges: list[EdgeRow]
-    wants: list[ExportRow]
+    wants: list[WantRow]
     exports: list[ExportRow]
 
     @property
@@ -70,7 +88,8 @@ class Unit(NamedTuple):
 
 class Projection(NamedTuple):
     units: dict[str, Unit]
-    names: dict[Name, str]  # the ids that answer to each, as JSON
+    names: dict[Name, str]  # the record of each
+    packages: tuple[str, ...] = ()
 
 
 def as_json(value: object) -> str:
@@ -80,37 +99,51 @@ def as_json(value: object) -> str:
 def project(view: BundleView, domain: str) -> Projection:
     edges: dict[ConceptId, list[Edge]] = defaultdict(list)
     wants: dict[ConceptId, list[Wanted]] = defaultdict(list)
-    exports: dict[ConceptId, set[Name]] = defaultdict(set)
     for want in wanted(view):
         wants[want.concept].append(want)
-    for offer in published(view):
-        exports[offer.concept].add(offer.name)
     for edge in view.files.all_edges():
         edges[edge.source].append(edge)
-    units, answering = {}, defaultdict(list)
-    for record in view.files.all_records():
+    records, offers = view.files.all_records(), published(view)
+    exports, units = endings(offers), {}
+    for record in records:
         node, own = record.node, qualified(domain, record.node.id)
-        offered = tuple(sorted(exports.get(node.id, ())))
+        offered, asked = tuple(sorted(exports.get(node.id, ()))), wants.get(node.id, ())
+        packages = tuple(sorted({package_of(name) for want in asked for name in want.names}))
         units[own] = Unit(
-            _concept_row(view, domain, record, offered),
+            _concept_row(view, node, Stored(node.in_member(domain), record.names, offered, packages)),
             [_edge_row(domain, node, edge) for edge in edges.get(node.id, ())],
-            [ExportRow(own, name, w.rel, as_json(w)) for w in wants.get(node.id, ()) for name in w.names],
-            [ExportRow(own, name) for name in offered],
+            [row for want in asked for row in _want_rows(domain, want)],
+            [ExportRow(own, export) for export in offered],
         )
+    answers = (Answer(in_member(domain, name), meant) for name, meant in _names(records, offers))
+    return Projection(units, {one.name: as_json(one) for one in answers}, tuple(packages_in(offers)))
+
+
+def _names(records: Sequence[Record], offers: Mapping[Name, Published]) -> Iterator[tuple[Name, Published]]:
+    answering = defaultdict(list)
+    for record in records:
         for name in record.names:
-            if name != by_id("") + node.id:  # that one is the concept's own key
-                answering[in_member(domain, name)].append(own)
-    return Projection(units, {name: as_json(ids) for name, ids in answering.items()})
+            if name != by_id("") + record.node.id:  # that one is the concept's own key
+                answering[name].append(record.node.id)
+    yield from ((name, Published(tuple(ids))) for name, ids in answering.items())
+    known = {record.node.id for record in records}  # a stale layer lacks some that the source offers
+    for name, offer in offers.items():
+        yield name, Published(tuple(one for one in offer.concepts if one in known), offer.holders)
 
 
-def _concept_row(view: BundleView, domain: str, record: Record, exports: tuple[Name, ...]) -> ConceptRow:
-    node, tags = record.node, "\n".join(record.node.tags)
+def _want_rows(domain: str, want: Wanted) -> list[WantRow]:
+    source, record = qualified(domain, want.concept), as_json((domain, want))
+    return [WantRow(source, export, want.rel, record) for export in dict.fromkeys(map(ending, want.names))]
+
+
+def _concept_row(view: BundleView, node: Node, stored: Stored) -> ConceptRow:
+    tags = "\n".join(node.tags)
     data = read_bytes(view.layout, node.id + ".md")
     text = data.decode() if data.isascii() and b"\r" not in data else split_file(data).text
     searched = "\n".join((node.title, node.description, tags, text))
     return ConceptRow(
-        id=qualified(domain, node.id),
-        domain=domain,
+        id=stored.node.id,
+        domain=stored.node.member,
         type=node.type,
         title=node.title,
         description=node.description,
@@ -118,7 +151,7 @@ def _concept_row(view: BundleView, domain: str, record: Record, exports: tuple[N
         code=node.code,
         trust=node.trust,
         status=node.status,
-        record=as_json(Stored(node.in_member(domain), record.names, exports)),
+        record=as_json(stored),
         text=text,
         folded="" if searched.isascii() else fold(searched),
     )
@@ -126,5 +159,6 @@ def _concept_row(view: BundleView, domain: str, record: Record, exports: tuple[N
 
 def _edge_row(domain: str, source: Node, edge: Edge) -> EdgeRow:
     derived = source.generated_by == CODE_PRODUCER and edge.basis != "asserted" and not edge.facts
-    ends = qualified(domain, edge.source), qualified(domain, edge.target)
-    return EdgeRow(*ends, edge.rel, edge.basis, as_json(edge.facts) if edge.facts else "", derived)
+    whole = edge.in_member(domain)
+    parts = whole.source, whole.target, whole.rel, whole.basis
+    return EdgeRow(*parts, as_json(edge.facts) if edge.facts else "", derived, as_json((*parts, whole.facts)))

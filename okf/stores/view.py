@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 
+from msgspec.structs import replace
+
 from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
 from okf.code.source import Freshness
@@ -42,7 +44,7 @@ class StoreView(View):
         options: ReadOptions,
     ) -> None:
         self.members, self.home = domains, home
-        self._domains, self._checkout = domains, checkout
+        self._driver, self._domains, self._checkout = driver, domains, checkout
         self._matches = matcher(options.only or ("**",))
         self._whole = StoreGraph(driver, domains)
         graph: Graph = self._whole
@@ -50,9 +52,9 @@ class StoreView(View):
             graph = HomeGraph(graph, home, domains)
         if options.only:
             graph = ConfinedGraph(graph, self._matches, checkout.layout.prefix if checkout else "")
-        provenance = _provenance(driver.engine, domains, home, checkout)
-        super().__init__(graph, _ontology(domains, home), lambda: provenance)
-        self._elsewhere = View(graph, self.ontology, lambda: provenance)
+        self.at_opening = _provenance(driver.engine, domains, home, checkout)
+        super().__init__(graph, _ontology(domains, home), self._current_provenance)
+        self._elsewhere = View(graph, self.ontology, self._current_provenance)
         if checkout:
             self.layout, self.source = checkout.layout, checkout.source
 
@@ -80,6 +82,18 @@ class StoreView(View):
     def lines(self, nodes: Collection[Node]) -> dict[ConceptId, int]:
         return super().lines(_own(nodes))
 
+    def _current_provenance(self) -> Provenance:
+        """Nothing stops a push during a read, which may then have seen part of it."""
+        now = read_domains(self._driver)
+        if now == self._domains:
+            return self.at_opening
+        changed = {name for name in {*now, *self._domains} if now.get(name) != self._domains.get(name)}
+        members = [one for one in self.at_opening.members or () if one.name not in changed]
+        members += [
+            MemberState(name, "stale", None, "it changed during this read. Try again") for name in changed
+        ]
+        return replace(self.at_opening, freshness="stale", members=sorted(members, key=lambda one: one.name))
+
 
 @contextmanager
 def open_store_view(url: str, layout: Layout | None, options: ReadOptions | None = None) -> Iterator[View]:
@@ -99,11 +113,16 @@ def open_store_view(url: str, layout: Layout | None, options: ReadOptions | None
         )
         home = own.name if own else next(iter(domains)) if len(domains) == 1 and not layout else ""
         view = StoreView(driver, domains, home, checkout, options)
-        if options.require_fresh and (notes := view.provenance.notes()):
-            raise RefusedError("not-fresh", " ".join(notes))
+        if options.require_fresh:
+            _refuse_unless_fresh(view.at_opening)
         yield view
-        if options.require_fresh and read_domains(driver) != domains:
-            raise RefusedError("not-fresh", "a push changed the store during this read. Try again")
+        if options.require_fresh:
+            _refuse_unless_fresh(view.provenance)
+
+
+def _refuse_unless_fresh(provenance: Provenance) -> None:
+    if notes := provenance.notes():
+        raise RefusedError("not-fresh", " ".join(notes))
 
 
 def _own(nodes: Collection[Node]) -> list[Node]:

@@ -14,7 +14,8 @@ from msgspec import Struct, msgpack
 from okf.bundle.cache import cache_file, program_digest
 from okf.bundle.files import write_atomically
 from okf.code.analysis import Analysis
-from okf.code.publishing import offers_of, published_packages
+from okf.code.offers import Alias
+from okf.code.publishing import Packages, offers_of, published_packages
 from okf.format.names import FEDERATED, ConceptId, Name
 from okf.query.view import BundleView
 from okf.read.files import FileGraph
@@ -37,10 +38,13 @@ class Wanted(Struct, frozen=True, array_like=True):
 
 
 class Published(Struct, frozen=True, array_like=True, gc=False):
-    """One name may stand for several concepts, such as a module and its declaration file."""
+    """A name may stand for several concepts, such as a module and its declaration file, or for none.
 
-    name: Name
-    concept: ConceptId
+    `holders` are where its members are published (see `okf.code.offers.Alias`).
+    """
+
+    concepts: tuple[ConceptId, ...] = ()
+    holders: tuple[Name, ...] = ()
 
 
 def wanted(view: BundleView) -> list[Wanted]:
@@ -59,19 +63,28 @@ def wanted_by_code(view: BundleView) -> list[Wanted]:
     return _remembered(view, "wanted", digest, list[Wanted], lambda: view.source.with_analysis(_imports))
 
 
-def published(view: BundleView) -> list[Published]:
-    """Ids are as in `wanted`."""
+def published(view: BundleView) -> dict[Name, Published]:
+    """Ids are as in `wanted`. `okf.query.federation.matching.meaning` reads it."""
     if not view.layout.has_code:
-        return []
+        return {}
     tree = view.source.survey.tree()
     packages = published_packages(view.layout, tree.stamps)
 
-    def named(analysis: Analysis) -> list[Published]:
-        concept = analysis.naming().concept
-        return [Published(one.name, concept(one.path, one.symbol)) for one in offers_of(analysis, packages)]
+    def compute() -> dict[Name, Published]:
+        return view.source.with_analysis(lambda analysis: _offers(analysis, packages))
 
-    key = (tree.digest, packages)
-    return _remembered(view, "published", key, list[Published], lambda: view.source.with_analysis(named))
+    return _remembered(view, "published", (tree.digest, packages), dict[Name, Published], compute)
+
+
+def _offers(analysis: Analysis, packages: Packages) -> dict[Name, Published]:
+    naming, found = analysis.naming(), dict[Name, Published]()
+    for one in offers_of(analysis, packages):
+        held = found.get(one.name, Published())
+        if isinstance(one, Alias):
+            found[one.name] = Published(held.concepts, held.holders + one.holders)
+        else:
+            found[one.name] = Published((*held.concepts, naming.concept(one.path, one.symbol)), held.holders)
+    return found
 
 
 def _imports(analysis: Analysis) -> list[Wanted]:

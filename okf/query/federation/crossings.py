@@ -6,7 +6,8 @@ from functools import cached_property
 
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId, Name, dotted, member_of, qualified
-from okf.query.federation.border import Published, Wanted, published, wanted_by_code, wanted_by_links
+from okf.query.federation.border import Wanted, published, wanted_by_code, wanted_by_links
+from okf.query.federation.matching import imported, linked, meaning, package_of, packages_in
 from okf.query.view import BundleView
 
 
@@ -60,61 +61,30 @@ class Crossings:
         other = member_of(link.names[0])[0]
         if view := self._members.get(other):
             meant = view.files.meant_by([member_of(name)[1] for name in link.names])
-            if len(meant) == 1 and meant[0].type != "Edge":
-                edge = Edge(link.concept, "", link.rel, link.basis, link.facts).in_member(member)
-                yield Edge(edge.source, qualified(other, meant[0].id), edge.rel, edge.basis, edge.facts)
+            yield from linked(member, link, [node.in_member(other) for node in meant])
 
     @cached_property
     def _derived(self) -> _Edges:
-        wants = {member: wanted_by_code(view) for member, view in self._members.items()}
-        asked = {name for listed in wants.values() for want in listed for name in want.names}
-        offered: dict[Name, dict[str, list[ConceptId]]] = {}
-        lost: dict[Name, list[Node]] = {}
+        wants = [(member, want) for member, view in self._members.items() for want in wanted_by_code(view)]
+        asked: dict[str, list[Name]] = {}
+        for name in {name for _, want in wants for name in want.names}:
+            asked.setdefault(package_of(name), []).append(name)
+        meant: dict[Name, list[ConceptId]] = {}
+        lost: dict[Name, list[ConceptId]] = {}
         for member, view in self._members.items():
             offers = published(view)
-            for one in offers:
-                if one.name in asked:
-                    offered.setdefault(one.name, {}).setdefault(member, []).append(one.concept)
+            names = [name for package in packages_in(offers) for name in asked.get(package, ())]
+            for name in names:
+                meant.setdefault(name, []).extend(qualified(member, one) for one in meaning(name, offers.get))
             if gone := [node for node in self._gone if node.member == member]:
-                lost |= _lost(asked - offered.keys(), offers, gone)
-        edges = [
-            edge for member in wants for want in wants[member] for edge in _met(member, want, offered, lost)
-        ]
-        return _Edges(sorted(edges, key=lambda edge: edge.basis == "inferred"))
+                lost |= _lost(names, gone)
+        return _Edges(imported(wants, meant, lost))
 
 
-def _lost(names: Iterable[Name], offers: Sequence[Published], gone: Sequence[Node]) -> dict[Name, list[Node]]:
+def _lost(names: Iterable[Name], gone: Sequence[Node]) -> dict[Name, list[ConceptId]]:
     """What is gone is no longer published. A name in the same package that ends like it probably meant it."""
-    packages = {_package(one.name) for one in offers}
-    by_ending: dict[tuple[bool, str], list[Node]] = {}
+    by_ending: dict[tuple[bool, str], list[ConceptId]] = {}
     for node in gone:
-        by_ending.setdefault((not node.symbol, dotted(node.code).rpartition(".")[2]), []).append(node)
-    endings = {
-        name: ("-module:" in name, re.split("[:.#/]", name)[-1])
-        for name in names
-        if _package(name) in packages
-    }
+        by_ending.setdefault((not node.symbol, dotted(node.code).rpartition(".")[2]), []).append(node.id)
+    endings = {name: ("-module:" in name, re.split("[:.#/]", name)[-1]) for name in names}
     return {name: by_ending[ending] for name, ending in endings.items() if ending in by_ending}
-
-
-def _package(name: Name) -> str:
-    """`shop` for `py:shop.cart.Cart`, and `@acme/ui` for `npm:@acme/ui/form#Form`."""
-    kind, _, rest = name.partition(":")
-    steps = re.split("[.]" if kind.startswith("py") else "[/#]", rest)
-    return "/".join(steps[: 1 + rest.startswith("@")])
-
-
-def _met(
-    member: str,
-    want: Wanted,
-    offered: Mapping[Name, Mapping[str, list[ConceptId]]],
-    lost: Mapping[Name, Sequence[Node]],
-) -> list[Edge]:
-    """Where several members publish the name, which of them is installed is a guess."""
-    for name in want.names:
-        others = [other for other in offered.get(name, ()) if other != member]
-        targets = [qualified(other, concept) for other in others for concept in offered[name][other]]
-        if targets := targets or [node.id for node in lost.get(name, ())]:
-            basis = want.basis if len(others) == 1 else "inferred"
-            return [Edge(qualified(member, want.concept), target, want.rel, basis) for target in targets]
-    return []

@@ -4,6 +4,7 @@ import pytest
 
 from okf.bundle.layout import layout_at
 from okf.query.federation.border import published, wanted
+from okf.query.federation.matching import ending, endings, meaning
 from okf.query.view import open_view
 from tests.folders import repository
 
@@ -35,16 +36,18 @@ UI = {
 }
 
 
-def offered(folder):
+def offered(folder, names):
+    """The code that each of these names means, if any."""
     with open_view(layout_at(folder.path)) as view:
-        found = published(view)
-        nodes = view.graph.nodes({one.concept for one in found})
-        return {one.name: nodes[one.concept].code for one in found}
+        offers = published(view)
+        found, exports = {name: meaning(name, offers.get) for name in names}, endings(offers)
+        assert all(ending(name) in exports[one] for name, meant in found.items() for one in meant)
+        return {name: view.graph.nodes(meant)[meant[0]].code for name, meant in found.items() if meant}
 
 
 def crossings(library, user):
-    offers = offered(library)
     with open_view(layout_at(user.path)) as view:
+        offers = offered(library, {name for one in wanted(view) for name in one.names})
         return {
             (view.graph.nodes([one.concept])[one.concept].symbol, one.rel, target.rpartition("/")[2])
             for one in wanted(view)
@@ -146,5 +149,6 @@ def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
     ],
 )
 def test_only_what_a_manifest_publishes_is_offered(tmp_path, manifest, text, path, module):
-    offers = offered(repository(tmp_path, {manifest: text, path: "def charge(): ...\n"}))
-    assert offers.get(f"py:{module}.charge") == f"{path}::charge" if module else not offers
+    names = [f"py:{one}.charge" for one in (module, "pay", "manage", "tests") if one]
+    offers = offered(repository(tmp_path, {manifest: text, path: "def charge(): ...\n"}), names)
+    assert offers.get(names[0]) == f"{path}::charge" if module else not offers

@@ -11,19 +11,23 @@ from okf.code.languages.typescript.manifests import Package
 from okf.code.languages.typescript.terms import PROTOTYPE, TYPE
 from okf.code.languages.typescript.values import Ref, Values
 from okf.code.languages.typescript.wants import MODULE, SYMBOL, plain_specifier
+from okf.code.offers import Alias, holder
 from okf.code.project import Project
 
-_MAX_SHAPES = 2000
 
-
-def npm_offers(project: Project, packages: Mapping[str, str], paths: Sequence[str]) -> Iterator[Offer]:
+def npm_offers(
+    project: Project, packages: Mapping[str, str], paths: Sequence[str]
+) -> Iterator[Offer | Alias]:
     """`packages` has each published package's name by its folder."""
     evaluator = Evaluator(project)
+    shapes = _Shapes(evaluator)
     for home, name in packages.items():
         for specifier, files in _modules(project, evaluator, home, name, paths).items():
             yield from (Offer(MODULE + specifier, path, "") for path in files)
             modules = tuple(Ref(file, s.exports) for file, s in filter(None, map(evaluator.surface, files)))
-            yield from _exports(evaluator, f"{SYMBOL}{specifier}#", modules)
+            yield from _whole(evaluator, f"{SYMBOL}{specifier}#", modules)
+            yield Alias(f"{SYMBOL}{specifier}#", shapes.holders(modules, are_modules=True))
+    yield from shapes.offers()
 
 
 def _modules(
@@ -44,18 +48,54 @@ def _modules(
     return found
 
 
-def _exports(evaluator: Evaluator, start: str, modules: Values) -> Iterator[Offer]:
+def _whole(evaluator: Evaluator, start: str, modules: Values) -> Iterator[Offer]:
     for module in modules:  # `module.exports = ...` is the module's base
         for base in module.term.bases if isinstance(module.term, terms.Shape) else ():
             for name in (start, start + "default"):
                 yield from _symbols(evaluator, name, (module.to(base),))
-    for key, declared in _members(evaluator, modules):
-        yield from _symbols(evaluator, start + key, declared)
-        values = tuple(value for one in declared for value in evaluator.values(one) if value.file.path)
-        is_class = bool(evaluator.member(values, PROTOTYPE))
-        for inner, members in _members(evaluator, _holders(evaluator, values)):
-            if is_class or inner != "constructor":
-                yield from _symbols(evaluator, f"{start}{key}.{inner}", members)
+
+
+class _Shapes:
+    """A shape lists only its own members. An `Alias` leads to those of its bases and of `export *`."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._names: set[str] = set()
+        self._met: list[tuple[str, Ref, terms.Shape, bool]] = []
+
+    def holders(self, values: Values, *, are_modules: bool) -> tuple[str, ...]:
+        """The members of a module are exports, whose own members are offered too."""
+        names = []
+        for value in values:
+            if value.file.path and isinstance(value.term, terms.Shape):
+                names.append(name := holder(value.file.path, f"{value.place}" + "*" * are_modules))
+                if name not in self._names:
+                    self._names.add(name)
+                    self._met.append((name, value, value.term, are_modules))
+        return tuple(names)
+
+    def offers(self) -> Iterator[Offer | Alias]:
+        evaluator = self._evaluator
+        for name, value, shape, is_module in self._met:  # which grows meanwhile
+            evaluator.start()
+            bases = tuple(one for place in shape.bases for one in evaluator.values(value.to(place)))
+            if bases:
+                yield Alias(name, self.holders(bases, are_modules=is_module))
+            for key, place in shape.members.items():
+                if (plain := key.removeprefix(TYPE)).replace("$", "_").isidentifier() and plain != PROTOTYPE:
+                    evaluator.start()
+                    offers = list(_symbols(evaluator, name + plain, (value.to(place),)))
+                    yield from [Alias(name + plain)] if bases and not offers else offers
+                    yield from self._of_export(name + plain, value.to(place)) if is_module else ()
+
+    def _of_export(self, name: str, declared: Ref) -> Iterator[Offer | Alias]:
+        evaluator = self._evaluator
+        values = tuple(value for value in evaluator.values(declared) if value.file.path)
+        objects = tuple(one for one in _objects(evaluator, values) if one.file.path)
+        if holders := self.holders(objects, are_modules=False):
+            yield Alias(name, holders)
+        if evaluator.member(values, PROTOTYPE):
+            yield from _symbols(evaluator, f"{name}.constructor", evaluator.member(objects, "constructor"))
 
 
 def _symbols(evaluator: Evaluator, name: str, refs: Values) -> Iterator[Offer]:
@@ -64,7 +104,7 @@ def _symbols(evaluator: Evaluator, name: str, refs: Values) -> Iterator[Offer]:
             yield Offer(name, ref.file.path, ref.term.symbol)
 
 
-def _holders(evaluator: Evaluator, values: Values) -> Values:
+def _objects(evaluator: Evaluator, values: Values) -> Values:
     """An export, its instances if it is a class, and its awaited results if it is a function."""
     results = [
         value
@@ -74,20 +114,3 @@ def _holders(evaluator: Evaluator, values: Values) -> Values:
     ]
     instances = [value for one in evaluator.member(values, PROTOTYPE) for value in evaluator.values(one)]
     return (*values, *instances, *(value for one in results for value in evaluator.awaited(one)))
-
-
-def _members(evaluator: Evaluator, holders: Values) -> Iterator[tuple[str, Values]]:
-    """Each member's name and declarations, with those of bases and of `export *`."""
-    shapes = dict.fromkeys(holder for holder in holders if holder.file.path)
-    own, queue, keys = tuple(shapes), list(shapes), set[str]()
-    for value in queue:
-        if isinstance(value.term, terms.Shape) and len(queue) < _MAX_SHAPES:
-            keys.update(value.term.members)
-            for base in (one for place in value.term.bases for one in evaluator.values(value.to(place))):
-                if base.file.path and base not in shapes:
-                    shapes[base] = None
-                    queue.append(base)
-    for key in sorted(keys):
-        if (name := key.removeprefix(TYPE)).replace("$", "_").isidentifier() and name != PROTOTYPE:
-            evaluator.start()
-            yield name, evaluator.member(own, key)
