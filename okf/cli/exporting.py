@@ -7,6 +7,7 @@ from pathlib import Path
 
 from okf.bundle.files import write_atomically
 from okf.cli.command import Command, Reply, add_read_flags, at_least, layout_of, reading
+from okf.errors import InputError
 from okf.export.c4 import to_c4
 from okf.export.dot import to_dot
 from okf.export.graphml import to_graphml
@@ -38,6 +39,8 @@ def _flags(parser: ArgumentParser) -> None:
 
 
 def _export(args: Namespace) -> Reply:
+    if args.output and args.output.suffix == f".{args.format}" and not args.output.is_dir():
+        raise InputError("usage", f"-o takes a folder. For one file: okf export ... > {args.output}")
     with reading(args) as view:
         graph = subgraph(view, args.root, hops=args.hops)
         files = _files(view, graph, args) if args.output or not args.json else {}

@@ -26,8 +26,10 @@ def add_subject_flags(parser: ArgumentParser) -> None:
 
 
 def wants_diff(args: Namespace) -> bool:
-    if bool(args.refs) == (args.diff is not None):
-        raise InputError("usage", "name what changes with one or more REFs, or with --diff, but not both")
+    if not args.refs and args.diff is None:
+        raise InputError("usage", "name what changes, such as a file or a function, or pass --diff")
+    if args.refs and args.diff is not None:
+        raise InputError("usage", "name what changes with REFs or with --diff, but not both")
     return not args.refs
 
 

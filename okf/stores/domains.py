@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from okf.bundle.git import GitError, commit_of, git
+from okf.bundle.git import GitError, commit_of, git, main_remote
 from okf.bundle.layout import Layout
 from okf.errors import InputError
 from okf.read.index import INDEX_VERSION
@@ -75,7 +75,7 @@ def origin_of(layout: Layout) -> Origin:
         asked = git(layout.repository, "rev-parse", "--git-common-dir", "--show-prefix")
         common, _, inner = asked.partition("\n")
         place = (layout.repository / common).resolve().as_posix()
-        place = git(layout.repository, "config", "--get", "remote.origin.url")
+        place = git(layout.repository, "config", "--get", f"remote.{main_remote(layout.repository)}.url")
     place = _BEFORE_HOST.sub("", place).replace(":", "/").rstrip("/").removesuffix(".git").rstrip("/")
     name = re.sub(r"[^\w.-]+", "-", Path(inner or place).name).strip(".-")
     return Origin(sha256(repr((place, inner, layout.prefix)).encode()).hexdigest()[:32], name)

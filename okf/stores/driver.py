@@ -74,7 +74,8 @@ def _driver(url: str, writing: bool, creating: bool) -> Driver:
             return Falkor(url)
     except ModuleNotFoundError:
         extra = scheme.removesuffix("s")
-        raise InputError("missing-extra", f"this store needs `pip install 'okf-brain[{extra}]'`") from None
+        message = f"this store needs its driver. In your clone of okf: pip install '.[{extra}]'"
+        raise InputError("missing-extra", message) from None
     # The address is not repeated, since it may hold a password.
     raise InputError("bad-store", "--store takes ladybug:PATH or falkor://HOST:PORT")
 

@@ -56,3 +56,7 @@ def test_the_command_names_the_domain_and_writes_a_folder(notes, graph, tmp_path
     written = {file.name: file.read_text(encoding="utf-8") for file in (tmp_path / "out").iterdir()}
     assert written == to_neo4j(graph, "shop")
     assert notes.okf("export", "--format", "oracle").out == to_oracle(graph, "notes")
+
+
+def test_a_file_name_is_not_taken_for_the_folder(notes):
+    assert "takes a folder" in notes.okf("export", "-o", "graph.json", status=2).err

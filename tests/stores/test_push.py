@@ -207,4 +207,4 @@ def test_a_file_that_is_no_store_is_left_as_it_is(notes, tmp_path):
 def test_a_missing_extra_is_named(notes, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ladybug", None)
     monkeypatch.delitem(sys.modules, "okf.stores.ladybug", raising=False)
-    assert "okf-brain[ladybug]" in send(notes, f"ladybug:{tmp_path / 'graph'}", status=2)["error"]["message"]
+    assert "'.[ladybug]'" in send(notes, f"ladybug:{tmp_path / 'graph'}", status=2)["error"]["message"]
