@@ -10,13 +10,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_STEERING = ("OKF_", "SECOND_BRAIN_", "GIT_", "GEMINI_CLI", "CURSOR_AGENT", "CLAUDE_ENV_FILE")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
     """Nobody's settings reach a test."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("OKF_", "SECOND_BRAIN_", "GIT_")) and not name.startswith("OKF_TEST_"):
+            if name.startswith(_STEERING) and not name.startswith("OKF_TEST_"):
                 patch.delenv(name)
         home = tmp_path_factory.mktemp("config")
         (home / "gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n[gc]\nauto = 0\n")

@@ -33,7 +33,8 @@ export const Okf = async ({ directory: cwd }) => {
     },
 
     "shell.env": async (_input, output) => {
-      output.env.OKF_ACTOR ??= ACTOR;
+      const named = output.env.OKF_ACTOR ?? process.env.OKF_ACTOR;
+      if (!named || named.startsWith("human:")) output.env.OKF_ACTOR = ACTOR;
     },
 
     "chat.message": async ({ sessionID }, output) => {

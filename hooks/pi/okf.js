@@ -57,7 +57,8 @@ export default function (pi) {
 
   pi.on("session_start", async (_event, ctx) => {
     isOpen = true;
-    process.env.OKF_ACTOR ??= ACTOR;
+    const named = process.env.OKF_ACTOR;
+    if (!named || named.startsWith("human:")) process.env.OKF_ACTOR = ACTOR;
     note = await hook("session-start", session(ctx));
     void showState(ctx, true);
   });

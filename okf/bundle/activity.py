@@ -10,6 +10,7 @@ from okf.bundle.cache import discard_database, is_damaged, write_lock
 from okf.bundle.files import scratch_folder
 from okf.bundle.journal import undo_unfinished
 from okf.bundle.layout import CACHE_NAME, Layout
+from okf.bundle.sqlite_uri import sqlite_uri
 from okf.errors import RefusedError
 
 Activity = Literal["indexing", "rebuilding", "syncing", "busy"]
@@ -70,7 +71,7 @@ def _databases(layout: Layout) -> list[Path]:
 def _is_sound(file: Path, thorough: bool) -> bool:
     query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", _GLIMPSE_SECONDS, uri=True)) as db:
+        with closing(sqlite3.connect(sqlite_uri(file, "rw"), _GLIMPSE_SECONDS, uri=True)) as db:
             return bool(db.execute(query).fetchone()[0] == "ok")
     except sqlite3.Error as fault:
         return not is_damaged(fault)

@@ -80,7 +80,8 @@ def configured(file: Path) -> Layout:
         raise InputError("bad-config", f"{file}: a link that leaves the repository is not followed")
     config = load_config(file)
     name = config.settings.bundle
-    if "\0" in name or not is_within(str(repository / name), str(repository)):
+    is_remote = name.replace("\\", "/").startswith("//")  # on Windows, to resolve it is to log in to its host
+    if is_remote or "\0" in name or not is_within(str(repository / name), str(repository)):
         raise InputError("bad-config", f"{file}: bundle = {name!r} lies outside the repository")
     return Layout((repository / name).resolve(), repository, file, config)
 

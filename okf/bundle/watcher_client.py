@@ -40,9 +40,13 @@ _FLAGS = frozenset(
 _silent_since: dict[str, float] = {}
 
 
+def _user() -> int:
+    return os.getuid()  # type: ignore[attr-defined, no-any-return, unused-ignore]
+
+
 def socket_folder() -> str:
     """Not from the environment: an MCP host passes little of it on, and a socket's path must be short."""
-    return f"/tmp/okf-{os.getuid()}"
+    return f"/tmp/okf-{_user()}"
 
 
 def socket_path(root: str) -> str:
@@ -52,7 +56,7 @@ def socket_path(root: str) -> str:
 
 def is_private(folder: str) -> bool:
     found = os.lstat(folder)
-    return stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077
+    return stat.S_ISDIR(found.st_mode) and found.st_uid == _user() and not found.st_mode & 0o077
 
 
 def is_wanted() -> bool:
@@ -111,7 +115,7 @@ def ask(root: str, *question: Any) -> Any:
 def _exchange(path: str, request: bytes) -> bytes:
     import _socket  # `socket` takes longer to load than an answer takes to come
 
-    line = _socket.socket(_socket.AF_UNIX)
+    line = _socket.socket(_socket.AF_UNIX)  # type: ignore[attr-defined, unused-ignore]
     try:
         line.settimeout(PATIENCE_SECONDS)
         line.connect(path)

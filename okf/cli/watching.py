@@ -8,6 +8,7 @@ import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from okf.bundle.parallel import may_spawn
@@ -40,7 +41,7 @@ def _watch(args: Namespace) -> Reply:
 
     say = _speaker()
     if args.attached:
-        bundle = args.bundle
+        bundle = args.bundle and Path(args.bundle).expanduser().absolute()  # a read changes the folder
         threading.Thread(target=_stop_with_stdin, daemon=True).start()
     else:
         layout = layout_of(args)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from okf.bundle.sqlite_uri import sqlite_uri
 from okf.errors import InputError
 
 _ADVICE = "Record them with `pytest --cov --cov-context=test`, or with `dynamic_context = test_function`"
@@ -55,7 +56,7 @@ def _in_repository(recorded: str, repository: Path, paths: Mapping[str, object])
 
 
 def _from_database(file: Path, wanted: Wanted) -> Iterator[tuple[str, bool]]:
-    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as db:
+    with closing(sqlite3.connect(sqlite_uri(file, "ro"), uri=True)) as db:
         ran: set[int] = set()
         for file_id, recorded in db.execute("SELECT id, path FROM file").fetchall():
             if not (lines := wanted(recorded)):

@@ -18,15 +18,21 @@ class Call:
     def __init__(self, event: str, payload: dict[str, object], only: Sequence[str], actor: str) -> None:
         self.event = event
         self.only = tuple(only)
-        self.actor = actor
+        self.actor = actor and (
+            "cursor" if "cursor_version" in payload else actor
+        )  # it runs Claude's hooks too
         self._payload = payload
         self._name = self._text("hook_event_name") or EVENTS[event]
         self.source = self._text("source")
 
     @property
     def folder(self) -> str:
-        roots = self._payload.get("workspace_roots")
-        return self._text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else os.getcwd())
+        """Cursor names each folder of its window, and runs a project's hooks in that project's."""
+        if folder := self._text("cwd"):
+            return folder
+        listed, here = self._payload.get("workspace_roots"), os.getcwd()
+        roots = [_native(str(root)) for root in listed] if isinstance(listed, list) else []
+        return here if not roots or here in map(os.path.realpath, roots) else roots[0]
 
     @property
     def conversation(self) -> str:
@@ -67,12 +73,26 @@ class Call:
             reply["additional_context"] = text
         return json.dumps(reply, ensure_ascii=False).encode(errors="replace") + b"\n"
 
+    def name_the_actor(self) -> None:
+        """Claude Code runs this file before each of its agent's commands. A plugin can set no variable."""
+        file, named = os.environ.get("CLAUDE_ENV_FILE"), os.environ.get("OKF_ACTOR", "")
+        if file and self.actor and (not named or named.startswith("human:")):
+            import shlex
+
+            with open(file, "ab") as script:
+                script.write(f"export OKF_ACTOR={shlex.quote(self.actor)}\n".encode())
+
     def fits(self, text: str) -> bool:
         return len(self.reply(text)) <= MAX_REPLY_BYTES
 
     def _text(self, key: str) -> str:
         value = self._payload.get(key)
         return value if isinstance(value, str) else ""
+
+
+def _native(path: str) -> str:
+    """On Windows, Cursor writes `/c:/work`."""
+    return path[1:] if path[:1] + path[2:3] == "/:" else path
 
 
 def read_call(arguments: Sequence[str], stdin: bytes) -> Call:

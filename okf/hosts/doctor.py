@@ -115,7 +115,7 @@ def _grammar_fault(name: str) -> str:
 def _command() -> Check:
     """Hosts run whatever `okf` PATH gives them, and another project has a command of that name."""
     program = shutil.which("okf")
-    fix = f"put {Path(sys.executable).parent} first on PATH, or `pipx install {_DISTRIBUTION}`"
+    fix = f"put {Path(sys.executable).parent} first on PATH, or run `pipx install .` in your clone of okf"
     if not program:
         return Check("path", "warning", "there is no `okf` on PATH, so no agent can run it", fix)
     if not os.path.isabs(program):  # Windows looks in the working folder first, which may be a stranger's

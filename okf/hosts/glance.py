@@ -96,11 +96,16 @@ def _split(word: str) -> tuple[str, str]:
 
 
 def _existing(path: str, bases: list[str]) -> str | None:
-    if path.startswith("//"):  # on Windows, to look at a network path is to log in to its host
+    if _is_on_network(path):
         return None
     spellings = [path, path.lstrip("/"), path.lstrip("/") + ".md"] if "/" in path else [path]
     files = (os.path.join(base, spelling) for spelling in spellings for base in bases)
     return next(filter(os.path.isfile, files), None)
+
+
+def _is_on_network(path: str) -> bool:
+    """On Windows, to look at such a path is to log in to its host."""
+    return path.replace("\\", "/").startswith("//")
 
 
 def _bases(folder: str) -> Iterator[str]:
@@ -110,9 +115,20 @@ def _bases(folder: str) -> Iterator[str]:
     if named:
         yield from (named, _top(named))
     for config in (_user_file(), os.path.join(_top(named or folder), "okf.toml")):
-        if found := re.search(r"""(?m)^\s*["']?bundle["']?\s*=\s*["']+([^"']+)""", _read(config)):
-            yield os.path.join(_top(named or folder), found[1])
+        if (name := _bundle_in(_read(config))) and not _is_on_network(name):
+            yield os.path.join(_top(named or folder), name)
     yield from (os.path.join(top, usual) for usual in ("knowledge", ".okf"))
+
+
+def _bundle_in(config: str) -> str:
+    """The TOML parser is loaded only for a spelling that needs it."""
+    if found := re.search(r"""(?m)^\s*["']?bundle["']?\s*=\s*(?:"([^"\\]+)"|'([^']+)')?""", config):
+        if plain := found[1] or found[2]:
+            return plain
+        import tomllib
+
+        return str(tomllib.loads(config).get("bundle", ""))
+    return ""
 
 
 def _may_want_tasks(folder: str) -> bool:

@@ -29,6 +29,8 @@ class _Attempt(threading.Thread):
     def run(self) -> None:
         try:
             self.call = read_call(self.arguments, sys.stdin.buffer.read())
+            if self.call.event == "session-start":
+                self.call.name_the_actor()
             if wish := glance(self.call):
                 from okf.hosts.events import answer
 

@@ -100,17 +100,20 @@ def install(
     """Every file is checked before any is written, so a refusal leaves the project as it was."""
     matcher(grants.only)
     plan = _Plan(project)
-    for path, fragment in _files(project, host):
+    for path, fragment in _files(project, host, every_name=remove):
         text = _granted(plain_text((shipped("hooks") / host / fragment).read_bytes()).decode(), grants)
         if path.endswith(".js"):
             plan.own(path, None if remove else f"// {_MARK}\n{text}")
         else:
             plan.merge(path, text, remove=remove)
-    folder = HOSTS[host].skills
-    is_shared = remove and any(HOSTS[other].skills == folder for other in installed(project) if other != host)
-    for skill in () if is_shared else sorted(shipped("hooks").glob("skills/*/SKILL.md")):
-        text = plain_text(skill.read_bytes()).decode()
-        plan.own(f"{folder}/{skill.parent.name}/SKILL.md", None if remove else f"{text}\n<!-- {_MARK} -->\n")
+    others = [HOSTS[other].skills for other in installed(project) if other != host]
+    for skill in sorted(shipped("hooks").glob("skills/*/SKILL.md")):
+        inner = f"{skill.parent.name}/SKILL.md"
+        path = f"{HOSTS[host].skills}/{inner}"
+        if not remove:
+            plan.own(path, f"{plain_text(skill.read_bytes()).decode()}\n<!-- {_MARK} -->\n")
+        elif all(os.path.realpath(project / path) != os.path.realpath(project / at / inner) for at in others):
+            plan.own(path, None)
     changes = list(plan.changes())
     if not dry_run:
         plan.carry_out()
@@ -125,9 +128,11 @@ def installed(project: Path) -> Iterator[str]:
             yield name
 
 
-def _files(project: Path, host: str) -> Iterator[tuple[str, str]]:
+def _files(project: Path, host: str, *, every_name: bool) -> Iterator[tuple[str, str]]:
     for path, fragment in HOSTS[host].files:
         is_jsonc = f"{path}c" in _WITH_COMMENTS and (project / f"{path}c").exists()
+        if is_jsonc and every_name:
+            yield path, fragment
         yield path + "c" * is_jsonc, fragment
 
 
@@ -162,6 +167,8 @@ class _Plan:
     def merge(self, path: str, fragment: str, *, remove: bool) -> None:
         old = self._read(path)
         text, is_toml = plain_text(old or b""), path.endswith(".toml")
+        if remove and b"okf" not in text.lower():
+            return
         file = merging.TomlFile(text) if is_toml else merging.JsonFile(text, comments=path in _WITH_COMMENTS)
         before = file.text
         try:
@@ -171,7 +178,7 @@ class _Plan:
             message = f"{self._project / path}: {error}. Nothing was changed: fix the file and try again"
             raise InputError("malformed-file", message) from None
         if file.text != before:
-            is_empty = file.text.strip() in (b"", b"{}")
+            is_empty = file.text.strip() in (b"", b"{}") and not (self._project / path).is_symlink()
             self._new[path] = None if is_empty else dressed_like(old or b"", file.text)
 
     def changes(self) -> Iterator[FileChange]:
@@ -192,6 +199,7 @@ class _Plan:
                 write_atomically(file.resolve(), new)
                 continue
             file.resolve().unlink()
+            file.unlink(missing_ok=True)  # a link to it
             with suppress(OSError):
                 for folder in file.parents[: path.count("/")]:
                     folder.rmdir()
@@ -201,6 +209,8 @@ class _Plan:
             file = Path(os.path.realpath(self._project / path))
             if not file.is_relative_to(self._project) or _in_git(file.relative_to(self._project).parts):
                 raise RefusedError("outside-repository", f"{path} is a link that leaves the project")
+            if blocker := next((folder for folder in file.parents if folder.is_file()), None):
+                raise InputError("malformed-file", f"{blocker} is a file, where {path} needs a folder")
             self._old[path] = self._new[path] = file.read_bytes() if file.exists() else None
         return self._new[path]
 

@@ -159,4 +159,6 @@ def _our_hooks(entries: list[Any]) -> Iterator[JsonPath]:
 
 
 def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and bool(_OUR_HOOK.search(str(hook.get("command"))))
+    """A command that someone has joined to another is theirs."""
+    command = str(hook.get("command")) if isinstance(hook, dict) else ""
+    return bool(_OUR_HOOK.search(command)) and not re.search(r"[;&|\n]", re.sub(r'"[^"]*"', "", command))

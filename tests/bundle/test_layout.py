@@ -39,6 +39,7 @@ def test_a_missing_bundle_is_one_line(tmp_path):
         ("a = = b", "not valid TOML"),
         ("format = 2", "needs a newer okf"),
         ('bundle = "../elsewhere"', "outside the repository"),
+        (r"bundle = '\\host\share'", "outside the repository"),
         ('bundle = ".git/hooks"', "outside the repository"),
     ],
 )

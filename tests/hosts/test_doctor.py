@@ -40,6 +40,13 @@ def test_another_program_named_okf_is_found(library):
     assert "was not run" in faults(library, 1, PATH=f"bin:{os.environ['PATH']}")["path"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the old Git is a shell script")
+def test_a_git_that_is_too_old_is_named(library):
+    library.write({"bin/git": "#!/bin/sh\necho git version 2.9.5\n"})
+    (library.path / "bin/git").chmod(0o755)
+    assert "too old" in faults(library, 1, PATH=f"{library.path / 'bin'}:{os.environ['PATH']}")["git"]
+
+
 def test_faults_in_settings_are_named(library):
     library.okf("install", "claude")
     library.write({".mcp.json": "{}", "okf.toml": "colour = 1"})

@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
+
 from okf.bundle.cache import write_lock
 from okf.bundle.layout import layout_around
+from okf.hosts.call import read_call
 from okf.hosts.failures import failures_in
 from tests.folders import FINES, Folder, note
 from tests.hosts.agent import DECISION, ULID, Agent, eventually
@@ -109,3 +112,36 @@ def test_an_edit_in_a_session_worktree_is_answered_from_that_worktree(agent):
     assert "broken-link" in agent.edit(str(tree.path / "knowledge/features/holds.md"))
     assert "holds.md" in tree.read("knowledge/features/index.md")
     assert agent.folder.git("status", "--porcelain") == ""
+
+
+def test_cursor_is_told_its_own_name_when_it_runs_the_hooks_of_claude_code(agent):
+    assert "--actor cursor" in agent.start("--actor", "claude-code", cursor_version="3")
+
+
+def test_of_cursors_folders_the_one_that_the_hook_runs_in_counts(agent, tmp_path):
+    assert agent.say(ULID, cwd=None, workspace_roots=[str(tmp_path), str(agent.folder.path)])
+    assert read_call(["prompt"], b'{"workspace_roots": ["/c:/work"]}').folder == "c:/work"
+
+
+@pytest.mark.parametrize(
+    ("named", "line"),
+    [("", "export OKF_ACTOR='a b'\n"), ("human:ada", "export OKF_ACTOR='a b'\n"), ("planner", "")],
+)
+def test_the_shell_of_claude_code_gets_the_actor_unless_an_agent_is_named(agent, named, line):
+    agent.folder.write({"env.sh": "true\n"})
+    agent.folder.env = {"CLAUDE_ENV_FILE": str(agent.folder.path / "env.sh"), "OKF_ACTOR": named}
+    agent.start("--actor", "a b")
+    assert agent.folder.read("env.sh") == "true\n" + line
+
+
+@pytest.mark.parametrize(
+    ("env", "actor"),
+    [
+        ({"GEMINI_CLI": "1"}, "gemini-cli"),
+        ({"CURSOR_AGENT": "1", "OKF_ACTOR": "human:ada"}, "cursor"),
+        ({"CURSOR_AGENT": "1", "OKF_ACTOR": "planner"}, "planner"),
+        ({}, "human:dev"),
+    ],
+)
+def test_a_command_in_an_agents_shell_is_not_taken_for_a_persons(library, env, actor):
+    assert library.json("types", env=env)["actor"] == actor

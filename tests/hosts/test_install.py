@@ -81,6 +81,7 @@ def test_other_flags_replace_the_entries_and_leave_the_users_own(project):
         ("claude", SETTINGS, b'{"hooks": {"SessionStart": {}}}'),
         ("gemini", ".gemini/settings.json", b"{a: 1}"),
         ("codex", ".codex/config.toml", b"a = = 1"),
+        ("codex", ".agents", b""),
         ("codex", ".codex/config.toml", b"mcp_servers = 1"),
     ],
 )
@@ -121,6 +122,43 @@ def test_a_skill_stays_while_another_host_uses_it_or_if_it_is_the_users(project)
     assert "kept" in project.write({skill: "Mine."}).okf("install", "codex").out
     project.okf("install", "codex", "--remove")
     assert files(project) == {skill: b"Mine."}
+
+
+def test_skills_that_two_hosts_share_through_a_link_stay_for_the_other(project):
+    project.okf("install", "codex")
+    (project.path / ".claude").mkdir()
+    (project.path / ".claude/skills").symlink_to("../.agents/skills")
+    before = files(project)
+    project.okf("install", "claude")
+    project.okf("install", "claude", "--remove")
+    assert files(project) == before
+
+
+def test_remove_leaves_no_link_without_its_file(project):
+    project.write({"servers.json": "{}\n"})
+    (project.path / ".mcp.json").symlink_to("servers.json")
+    project.okf("install", "claude")
+    project.okf("install", "claude", "--remove")
+    assert files(project) == {".mcp.json": b"{}\n", "servers.json": b"{}\n"}
+
+
+@pytest.mark.parametrize("text", [b'{"version": 1}', b'{"version": 1, "hooks": []}', b"{"])
+def test_remove_leaves_a_file_alone_that_okf_is_not_in(project, text):
+    said = project.write({".cursor/hooks.json": text}).okf("install", "cursor", "--remove").out
+    assert "Nothing to remove" in said and files(project) == {".cursor/hooks.json": text}
+
+
+def test_remove_finds_the_server_after_a_second_settings_file_has_come(project):
+    project.okf("install", "opencode")
+    project.write({"opencode.jsonc": "{} // Ours"}).okf("install", "opencode", "--remove")
+    assert list(files(project)) == ["opencode.jsonc"]
+
+
+def test_a_hook_that_was_joined_to_another_command_is_the_users(project):
+    theirs = {"hooks": {"PostToolUse": [{"hooks": [{"command": "make format && okf hook post-edit"}]}]}}
+    project.write({SETTINGS: json.dumps(theirs)}).okf("install", "claude", "--only", "r&d/**")
+    project.okf("install", "claude", "--remove")
+    assert json.loads(project.read(SETTINGS)) == theirs
 
 
 def test_ci_is_installed_like_a_host(project):

@@ -1,5 +1,6 @@
 """`okf watch --sync`: a sync after each burst of edits."""
 
+import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -49,6 +50,6 @@ def keep_in_step(root: Path, say: Callable[[str], None]) -> NoReturn:
     keeper = _Keeper(root, say)
     while True:
         started = time.monotonic()
-        with suppress(OkfError, OSError):  # what is broken now may be whole at the next look
+        with suppress(OkfError, OSError, sqlite3.Error):  # what is broken now may be whole at the next look
             keeper.look()
         time.sleep(min(max(_QUIET_SECONDS, _REST_PER_LOOK * (time.monotonic() - started)), _RETRY_SECONDS))

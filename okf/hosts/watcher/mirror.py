@@ -42,11 +42,14 @@ class Mirror:
             self._events.stirred.set()
         return snapshot
 
-    def follow(self) -> None:
-        """Catch up after each burst of changes, so that no read has to. Returns once it is unsound."""
+    def follow(self, socket: str) -> None:
+        """Catch up after each burst of changes, so that no read has to.
+
+        Returns once it is unsound, or once its socket has gone, as when /tmp is tidied.
+        """
         while self._current(_UNHURRIED_SECONDS):
             self._events.wait_for_a_lull()
-            if not self._has_same_layout():
+            if not (self._has_same_layout() and os.path.exists(socket)):
                 break
         self.abandon()
 

@@ -29,7 +29,7 @@ class Read(NamedTuple):
 RunRead = Callable[[Read], tuple[int, bytes, bytes]]  # gives the exit status, stdout and stderr
 
 
-class _Server(socketserver.ThreadingUnixStreamServer):
+class _Server(socketserver.ThreadingUnixStreamServer):  # type: ignore[name-defined, misc, unused-ignore]
     daemon_threads = True
     request_queue_size = 64
 

@@ -25,7 +25,7 @@ from watchdog.events import EventsLostEvent
 
 from okf.hosts.watcher.events import Events
 from okf.hosts.watcher.mirror import Mirror
-from okf.hosts.watcher.watch import file_system_of
+from okf.hosts.watcher.watch import file_systems_of
 
 SEEDS = range(int(os.environ.get("OKF_TEST_SEEDS", "2")))
 
@@ -224,5 +224,6 @@ def test_folders_that_are_removed_and_made_again_in_haste_stay_watched(library, 
 def test_the_innermost_mount_names_the_file_system(tmp_path):
     mounts = "/dev/sda / ext4 rw 0 0\nhost:/x /mnt/my\\040work nfs4 rw 0 0\n"
     root = tmp_path.parents[-1]
-    assert file_system_of(root / "mnt/my work/shop", mounts) == "nfs4"
-    assert file_system_of(root / "mnt/my", mounts) == "ext4"
+    assert list(file_systems_of(root / "mnt/my work/shop", mounts).values()) == ["nfs4"]
+    assert list(file_systems_of(root / "mnt/my", mounts).values()) == ["ext4"]
+    assert list(file_systems_of(root / "mnt", mounts).values()) == ["ext4", "nfs4"]

@@ -1,5 +1,6 @@
 """`okf watch` as a process of its own, and reads beside it."""
 
+import errno
 import os
 import shutil
 import signal
@@ -8,6 +9,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -46,12 +48,14 @@ def await_line(watcher, start):
 @pytest.fixture
 def start():
     started = []
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job hands on "ignore"
 
     def spawn(repo, *flags, env=None):
         started.append((repo, repo.spawn("watch", *flags, env=env)))
         return started[-1][1]
 
     yield spawn
+    signal.signal(signal.SIGINT, before)
     for repo, watcher in started:
         watcher.kill()
         watcher.communicate()
@@ -168,6 +172,36 @@ def test_the_watcher_outlives_a_broken_config_and_follows_new_settings(library, 
     await_line(watcher, "Waiting")
     library.write({"okf.toml": config + '[code]\nexclude = ["tests"]\n'})
     assert "tests/test_fines.py" not in await_watcher(library).tree[0]
+
+
+def test_the_watcher_outlives_a_git_that_fails_for_a_while(library, start):
+    watcher, index = start(library), (library.path / ".git/index").read_bytes()
+    await_watcher(library)
+    library.write({".git/index": b"damaged"})
+    await_line(watcher, "Waiting: git failed")
+    await_watcher(library.write({".git/index": index}))
+
+
+def test_a_watcher_whose_socket_was_tidied_away_makes_another(library, start):
+    start(library)
+    await_watcher(library)
+    os.unlink(client.socket_path(root_of(library)))
+    await_watcher(library.replace(FINES, "def receipt", "def slip"))
+
+
+def test_on_a_full_disk_the_watcher_rests_and_does_not_sweep_without_end(library):
+    from okf.hosts.watcher.watch import watch
+
+    def say(message):
+        assert message.startswith("Waiting") and "No space" in message
+        raise KeyboardInterrupt
+
+    full = OSError(errno.ENOSPC, "No space left on device")
+    with (
+        mock.patch("okf.hosts.watcher.events.cache_file", side_effect=full),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        watch(library.path, None, say)
 
 
 def test_sync_waits_for_another_writer_and_then_catches_up(library, start):
