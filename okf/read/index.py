@@ -85,7 +85,7 @@ class Index:
         return [_decode(record) for (record,) in self._db.execute("SELECT record FROM files") if record]
 
     def texts(self, terms: Sequence[str]) -> Iterable[Text]:
-        words = [word for term in terms for word in _words(term)]
+        words = [word.decode() for term in terms for word in _words(term)]
         grams = {word[at : at + 3] for word in words for at in range(len(word) - 2)}
         if not grams:
             return map(Text._make, self._db.execute(f"SELECT {_TEXT_COLUMNS} FROM texts"))
@@ -205,12 +205,12 @@ def _checksums(keys: Iterable[Key]) -> set[int]:
 
 def _searched(text: Text) -> str:
     """Each word once, since the index keeps no positions. Generated text repeats its words a great deal."""
-    return " ".join(dict.fromkeys(_words(fold("\n".join(text[2:])))))
+    return b" ".join(dict.fromkeys(_words(fold("\n".join(text[2:]))))).decode()
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str) -> list[bytes]:
     """A term and a text are cut at the same characters, so a term's pieces lie within words."""
-    return text.encode().translate(_SEPARATORS).decode().split()
+    return text.encode().translate(_SEPARATORS).split()
 
 
 def _quoted(term: str) -> str:
