@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import sys
 
 from okf.bundle.sweeper import Signatures, Sweeper, is_within
 
@@ -32,7 +33,7 @@ def guess_bundle() -> tuple[str, str] | None:
 
 
 def start_sweep(root: str, repository: str) -> None:
-    if not hasattr(os, "fork"):
+    if sys.platform == "win32" or not hasattr(os, "fork"):
         return
     reading, writing = os.pipe()
     try:
@@ -60,7 +61,7 @@ def is_sweeping() -> bool:
 
 def take_sweep(root: str, repository: str) -> tuple[dict[str, Signatures], dict[str, str]] | None:
     """The folders and the files passed over, once, if a sweep of this bundle was started and has worked."""
-    if (root, repository) not in _started:
+    if sys.platform == "win32" or (root, repository) not in _started:
         return None
     process, reading = _started.pop((root, repository))
     with open(reading, "rb") as pipe:

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -22,6 +23,7 @@ may_spawn: ContextVar[bool] = ContextVar("may_spawn", default=False)
 
 _MAX_WORKERS = 8
 _shared: Any = None
+_starting = threading.Lock()
 
 
 def spread(
@@ -62,15 +64,29 @@ def _run(work: Callable[[Shared, Item], Result], shared: Shared, batches: list[I
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(
-        workers, get_context("fork" if can_fork else "spawn"), _start_worker, (shared,)
-    )
+    context = get_context("fork" if can_fork else "spawn")
     try:
-        yield from pool.map(partial(_work_on, work), batches)
+        with ExitStack() as stack:
+            with _safe_path():
+                pool = ProcessPoolExecutor(workers, context, _start_worker, (shared,))
+                stack.callback(pool.shutdown, cancel_futures=True)
+                results = pool.map(partial(_work_on, work), batches)  # this starts every worker
+            yield from results
     except BrokenProcessPool as error:
         raise InputError("worker-died", "a worker process died, perhaps for lack of memory") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """A worker is spawned by `python -c`, which would import a repository's struct.py in Python's place."""
+    with _starting:
+        was_set = bool(os.environ.get("PYTHONSAFEPATH"))
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            if not was_set:  # it would reach the user's Git hooks
+                del os.environ["PYTHONSAFEPATH"]
 
 
 def _start_worker(shared: object) -> None:

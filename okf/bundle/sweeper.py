@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from zlib import crc32
 
 from okf.bundle.stamps import Stamp, Stamper
@@ -48,7 +49,7 @@ class Sweeper:
         if self._root == self._repository and self._is_installed(folder):
             return []
         try:
-            if not _BY_DESCRIPTOR:
+            if sys.platform == "win32" or not _BY_DESCRIPTOR:
                 return self._list(os.scandir(where), folder, stamper)
             descriptor = os.open(where, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             try:

@@ -36,7 +36,7 @@ def start_listing(layout: Layout) -> Callable[[], SourceTree]:
     arguments = ["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"]
     arguments += [f"--exclude=/{pattern}/", "--", f":(exclude,literal){own}"]
     if checkout_around(layout.repository):
-        process = start_git(layout.repository, "-c", "core.fsmonitor=", *arguments)
+        process = start_git(layout.repository, *arguments)
         return lambda: _tree(layout, finish_git(process))
     return lambda: _tree(layout, without_checkout(layout, arguments))
 

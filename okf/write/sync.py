@@ -150,9 +150,7 @@ def _keep_in_git(layout: Layout, written: Sequence[str]) -> None:
     any_concept = f"{folder}/index.md"
     paths = "\0".join([any_concept, *written]).encode()
     try:
-        ignored = git_bytes(
-            layout.root, "-c", "core.fsmonitor=", "check-ignore", "--no-index", "-z", "--stdin", stdin=paths
-        )
+        ignored = git_bytes(layout.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=paths)
     except GitError:  # none is ignored, or there is no checkout
         return
     if not ignored.startswith(f"{any_concept}\0".encode()):  # else the layer as a whole is meant
