@@ -163,8 +163,8 @@ def _cut_at_labels(block: Block) -> Iterator[Block]:
     """Plain notes leave no blank line around a label, so Markdown joins it to its neighbours."""
     parts: list[list[str]] = [[]]
     for line in block.text.split("\n"):
-        if _topic(line.partition(":")[0]) or re.match(r"\s*[•◦▪]", line):
-            parts += [[line.lstrip(" •◦▪")], []]
+        if _topic(line.partition(":")[0]):
+            parts += [[line], []]
         else:
             parts[-1].append(line)
     for index, lines in enumerate(filter(None, parts)):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from okf.capture.inputs import UnusableError
 from okf.format.body import events
+from okf.format.bullets import with_markdown_lists
 from okf.format.frontmatter import parse_envelope
 from okf.format.markdown import code_span, one_line, prose
 from okf.format.problems import UnreadableError
@@ -81,7 +82,7 @@ def read_page(text: str) -> Page:
     except UnreadableError as error:
         raise UnusableError(str(error)) from None
     fields = {str(key).lower(): value for key, value in (envelope.fields or {}).items()}
-    return Page(fields, blocks_of(envelope.body))
+    return Page(fields, blocks_of(with_markdown_lists(envelope.body)))
 
 
 def blocks_of(markdown: str) -> list[Block]:

@@ -48,9 +48,9 @@ def find_links(body: str) -> Iterator[BodyLink]:
 
 
 def _is_name(text: str) -> bool:
-    """Double brackets also stand around a test in a shell, and a list of lists."""
+    """Double brackets also stand around a test in a shell, and a list of lists. A name has one line."""
     is_test = text.startswith(" ") and text.endswith(" ") and ("$" in text or text.startswith((" -", " !")))
-    return not (is_test or "],[" in text or "], [" in text)
+    return not (is_test or "],[" in text or "], [" in text or "\n" in text or "\r" in text)
 
 
 def first_heading(body: str) -> str:

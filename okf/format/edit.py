@@ -1,12 +1,15 @@
 """Minimal edits to a concept file, bytes in and bytes out.
 
 An edit splices text, so the byte order mark, line ends, comments, key order and quoting all stay.
-Its result is read again, and refused if another field would change.
+Its result is read again, and refused unless it reads as was asked and no other field has changed.
 """
 
+import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -37,31 +40,64 @@ class _File(Struct, frozen=True):
 def set_field(data: bytes, path: FieldPath, value: Any) -> bytes:
     """Give a field a value, creating its key and the frontmatter where they are missing."""
     file, steps = _open(_with_frontmatter(data)), _steps(path)
+    splices = _setting(file, file.fields, steps, value)
+    return (
+        _checked(file, steps, splices, _assigned(file.fields, steps, value, steps)) if splices else file.data
+    )
+
+
+def set_each(data: bytes, values: Mapping[tuple[Step, ...], Any]) -> bytes:
+    """As `set_field` for each in turn, but thousands of entries of a list cost one reading of the file."""
+    for key in dict.fromkeys(path[0] for path in values):
+        data = _set_within(data, {_steps(path): value for path, value in values.items() if path[0] == key})
+    return data
+
+
+def _set_within(data: bytes, values: Mapping[tuple[Step, ...], Any]) -> bytes:
+    file, splices = _open(_with_frontmatter(data)), list[Splice]()
+    wanted = json.loads(json.dumps(file.fields))  # a copy in which no alias shares a value
+    places = set()
+    with suppress(InputError):
+        for steps, value in values.items():
+            splices += _setting(file, wanted, steps, value)
+            found = len(descend(file.root, steps))
+            places.add(steps[: found + 1])
+            depth = max(found, 1)
+            holder = _lookup(wanted, steps[: depth - 1])
+            holder[steps[depth - 1]] = _assigned(_lookup(wanted, steps[:depth]), steps[depth:], value, steps)
+        splices.sort(key=lambda splice: splice[:2])
+        if len(places) == len(values) and all(a.end <= b.start for a, b in pairwise(splices)):
+            return _checked(file, steps, splices, wanted)
+    for steps, value in values.items():  # they get in one another's way, or one of them is refused
+        data = set_field(data, steps, value)
+    return data
+
+
+def _setting(file: _File, fields: dict[str, Any], steps: Sequence[Step], value: Any) -> list[Splice]:
     found = descend(file.root, steps)
     node, rest = found[-1].value if found else file.root, steps[len(found) :]
-    old = _lookup(file.fields, steps[: len(found)])
+    old = _lookup(fields, steps[: len(found)])
     if not rest and inline(old) == inline(value):
-        return file.data
+        return []
     new = _assigned(old, rest, value, steps)
     if rest and node.kind != "scalar":
-        addition = new[-1:] if isinstance(new, list) else {rest[0]: new[rest[0]]}
-        return _checked(file, steps, add_entry(file.yaml, node, addition))
-    return _checked(file, steps, replace_value(file.yaml, _parent(file, found), found[-1], new))
+        return add_entry(file.yaml, node, new[-1:] if isinstance(new, list) else {rest[0]: new[rest[0]]})
+    return replace_value(file.yaml, _parent(file, found), found[-1], new)
 
 
 def remove_field(data: bytes, path: FieldPath) -> bytes:
     """Take out a key or list item, if it is there. A list or mapping that it empties stays, empty."""
     file, steps = _open(data), _steps(path)
-    while len(found := descend(file.root, steps)) == len(steps):  # again, for a repeated key
-        parent = _parent(file, found)
-        if len(parent.entries) == 1 and len(steps) > 1:
-            return set_field(file.data, steps[:-1], [] if parent.kind == "list" else {})
-        if len(parent.entries) == 1 and parent.is_flow:
-            return _checked(file, steps, [Splice(parent.start, parent.end)])
-        file = _open(_checked(file, steps, remove_entry(file.yaml, parent, found[-1])))
-        if parent.kind == "list":
-            break
-    return file.data
+    wanted, found = _without(file.fields, steps), descend(file.root, steps)
+    if len(found) < len(steps):  # it may still be there, by way of an alias
+        return _checked(file, steps, [], wanted)
+    parent = _parent(file, found)
+    places = [at for at, entry in enumerate(parent.entries) if entry.step == steps[-1]]  # a key may repeat
+    if len(places) == len(parent.entries) and len(steps) > 1:
+        return set_field(data, steps[:-1], [] if parent.kind == "list" else {})
+    if len(places) == len(parent.entries) and parent.is_flow:
+        return _checked(file, steps, [Splice(parent.start, parent.end)], wanted)
+    return _checked(file, steps, [remove_entry(file.yaml, parent, at) for at in places], wanted)
 
 
 def append_item(data: bytes, key: str, value: Any) -> bytes:
@@ -73,7 +109,8 @@ def append_item(data: bytes, key: str, value: Any) -> bytes:
     if isinstance(old, list):
         return set_field(data, (key, len(old)), value)
     if found and found[0].value.kind == "mapping" and file.root.is_block:
-        return set_field(_checked(file, steps, mapping_to_list(file.yaml, found[0])), (key, 1), value)
+        listed = _checked(file, steps, mapping_to_list(file.yaml, found[0]), file.fields | {steps[0]: [old]})
+        return set_field(listed, (key, 1), value)
     items = split_tags(old) if steps == ("tags",) and isinstance(old, str) else [old]
     return set_field(data, key, [*items, value])
 
@@ -165,17 +202,42 @@ def _assigned(old: Any, rest: Sequence[Step], value: Any, path: Sequence[Step]) 
     raise InputError("cannot-edit", f"cannot set `{_dotted(path)}`: `{place}` has no place for `{step}`")
 
 
-def _checked(file: _File, steps: Sequence[Step], splices: Iterable[Splice]) -> bytes:
+def _without(old: Any, steps: Sequence[Step]) -> Any:
+    """A copy of `old` with nothing at `steps`."""
+    if not isinstance(old, dict | list):
+        return old
+    items = dict(old) if isinstance(old, dict) else dict(enumerate(old))
+    if len(steps) == 1:
+        items.pop(steps[0], None)
+    elif steps[0] in items:
+        items[steps[0]] = _without(items[steps[0]], steps[1:])
+    return items if isinstance(old, dict) else list(items.values())
+
+
+def _checked(file: _File, steps: Sequence[Step], splices: Iterable[Splice], wanted: dict[Any, Any]) -> bytes:
     data = _spliced(file.data, splices, file.parts.yaml_start)
     refusal = f"cannot change `{_dotted(steps)}` and leave the rest as it is"
     try:
-        after = read_yaml(split_file(data)).fields
+        after: dict[Any, Any] = read_yaml(split_file(data)).fields
     except UnreadableError as error:
         raise InputError("cannot-edit", f"{refusal}: {error}; edit the file by hand") from None
     for key in {**file.fields, **after}:
-        if key != steps[0] and after.get(key) != file.fields.get(key):
+        if key != steps[0] and (key not in after or key not in wanted or after[key] != wanted[key]):
             raise InputError("cannot-edit", f"{refusal}: `{key}` would change too; edit the file by hand")
+    if not _reads_as(after, wanted):
+        message = f"`{_dotted(steps)}` would not be read back as it was given; edit the file by hand"
+        raise InputError("cannot-edit", message)
     return data
+
+
+def _reads_as(read: Any, given: Any) -> bool:
+    """Under some keys, a number or a switch is read as the text that spells it."""
+    if isinstance(given, Mapping):
+        is_alike = isinstance(read, dict) and read.keys() == given.keys()
+        return is_alike and all(_reads_as(read[key], given[key]) for key in read)
+    if isinstance(given, list | tuple):
+        return isinstance(read, list) and len(read) == len(given) and all(map(_reads_as, read, given))
+    return read == given or inline(given) in (read, inline(read), double_quoted(str(read)))
 
 
 def _spliced(data: bytes, splices: Iterable[Splice], origin: int) -> bytes:

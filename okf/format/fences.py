@@ -30,17 +30,21 @@ class Parts(Struct, frozen=True):
 class _ExactHandler(BaseHandler):
     """Unlike the library's YAML handler, takes nothing but the fence lines from the text."""
 
-    FM_BOUNDARY = re.compile(r"^(?:-{3,}|\.{3})[ \t]*(?:\n|\Z)", re.MULTILINE)
-    OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t]*\n")
+    FM_BOUNDARY = re.compile(r"^(?:-{3,}|\.{3})[ \t\xa0]*(?:\n|\Z)", re.MULTILINE)
+    OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t\xa0]*\n")
 
 
 _HANDLER = _ExactHandler()
+_TYPESET_OPENING = re.compile(r"-?[–—]-?[ \t]*\n\w+: ")
 
 
 def split_file(data: bytes) -> Parts:
     text = _decode(data)
     opening = _HANDLER.OPENING.match(text)
     if not opening:
+        if _TYPESET_OPENING.match(text):
+            message = "an editor has joined the `---` around the frontmatter into a dash: type three hyphens"
+            raise UnreadableError("bad-yaml", message)
         return Parts(text, None, 0, text)
     try:
         yaml, body = _HANDLER.split(text)

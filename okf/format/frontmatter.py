@@ -1,7 +1,8 @@
 """A concept file's envelope: its frontmatter as JSON values, and its body."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -41,14 +42,18 @@ def parse_envelope(data: bytes) -> Envelope:
 
 
 def field_line(data: bytes, *path: Step) -> int:
-    """The line of a key or list item; failing that, of the nearest one around it; failing that, 1."""
+    return field_lines(data)(path)
+
+
+def field_lines(data: bytes) -> Callable[[Sequence[Step]], int]:
+    """Gives the line of a key or list item; failing that, of the nearest one around it; failing that, 1."""
     try:
         parts = split_file(data)
-        repairs = read_yaml(parts).repairs
+        root = outline(parts.yaml or "", read_yaml(parts).repairs)
     except UnreadableError:
-        return 1
-    entries = descend(outline(parts.yaml or "", repairs), path)
-    return parts.yaml_line_at(entries[-1].start) if entries else 1
+        return lambda _: 1
+    first, ends = parts.yaml_line_at(0), [end.start() for end in re.finditer("\n", parts.yaml or "")]
+    return lambda path: first + bisect_left(ends, found[-1].start) if (found := descend(root, path)) else 1
 
 
 def split_tags(text: str) -> list[str]:

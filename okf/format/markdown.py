@@ -9,7 +9,8 @@ from okf.format.names import ConceptId
 BEGIN = "<!-- okf:begin -->"
 END = "<!-- okf:end -->"
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )|#$")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$")
+_ITEM_NUMBER = re.compile(r"^[0-9]{1,9}(?=[.)](?: |$))")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _NOT_IN_URL = re.compile(r"[\x00-\x20%#?()<>\[\]\\&\"|`:]")
 _SPAN = re.compile(r"(?<!`)(`[^`]+`|``[^`]+``)(?!`)")
@@ -48,7 +49,7 @@ def outside_block(body: str) -> str:
 
 def one_line(text: str) -> str:
     text = " ".join(text.split())
-    return text if text.isprintable() else _CONTROL.sub("", text)
+    return text if text.isprintable() else " ".join(_CONTROL.sub("", text).split())
 
 
 def shorten(text: str, length: int) -> str:
@@ -57,13 +58,18 @@ def shorten(text: str, length: int) -> str:
 
 def escape(text: str) -> str:
     """One line of Markdown that renders as exactly this text."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _inert(one_line(text))
 
 
 def prose(text: str) -> str:
     """As `escape`, but what the writer set in backticks stays a code span, which is as inert."""
     parts = _SPAN.split(one_line(text))
-    return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in enumerate(parts))
+    return "".join(part if at % 2 else _inert(part) for at, part in enumerate(parts))
+
+
+def _inert(text: str) -> str:
+    text = _MARKUP.sub(r"\\\g<0>", text)
+    return _ITEM_NUMBER.sub(r"\g<0>\\", text) if text[:1].isdigit() else text
 
 
 def code_span(text: str) -> str:

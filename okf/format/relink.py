@@ -9,7 +9,9 @@ from okf.format.body import BodyLink, events, find_links
 from okf.format.frontmatter import parse_envelope
 
 _BOM = b"\xef\xbb\xbf"
-_DEFINITION = re.compile(rb"\[(?:[^\[\]\\]|\\.)++\]:[\s>]*+(?:<([^<>\r\n]*+)>|(\S++))")
+_DEFINITION = re.compile(
+    rb"\[(?:[^\[\]\\]|\\.)++\]:[ \t]*+(?:(?:\r\n?|\n)[ \t>]*+)?(?:<([^<>\r\n]*+)>|(\S++))"
+)
 _ESCAPED = re.compile(rb"\\([!-/:-@\[-`{-~])")
 
 
@@ -51,11 +53,12 @@ def _definitions(body: bytes) -> Iterator[tuple[bytes, tuple[int, int]]]:
     """The parser gives no event for a definition, which tells it from a look-alike in text or code."""
     if b"]:" not in body:
         return
-    leaves = sorted(
-        (start, end) for kind, _, start, end in events(body.decode()) if kind not in ("Start", "End")
-    )
+    inline = [(0, 0)]
+    for kind, tag, start, end in events(body.decode()):
+        is_link = isinstance(tag, dict) and ("Link" in tag or "Image" in tag)
+        if (is_link or kind not in ("Start", "End")) and start >= inline[-1][1]:
+            inline.append((start, end))
     for match in _DEFINITION.finditer(body):
-        before = bisect_right(leaves, (match.start(), len(body)))
-        if not before or leaves[before - 1][1] <= match.start():
+        if inline[bisect_right(inline, (match.start(), len(body))) - 1][1] <= match.start():
             group = match.lastindex or 1
             yield _ESCAPED.sub(rb"\1", match[group]).replace(b"&amp;", b"&"), match.span(group)

@@ -32,7 +32,8 @@ def leaves_root(path: str) -> bool:
 def path_target(text: str, source: ConceptId, site: Site) -> Target:
     """A body link's destination. URLs and bare fragments mean nothing here."""
     if federated := _FEDERATED.fullmatch(text):
-        inner = field_target(federated[2], "index", Site())
+        is_nested = names.FEDERATED in federated[2]  # a member has no members
+        inner = Target() if is_nested else field_target(federated[2], "index", Site())
         return Target(tuple(names.in_member(federated[1], name) for name in inner.names))
     if _DRIVE.match(text):
         return Target(escapes=True)

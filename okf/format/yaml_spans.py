@@ -12,6 +12,8 @@ from okf.format.yaml_scalars import field_name
 
 Step = str | int
 
+_OTHER_LINE_ENDS = str.maketrans("\x85\u2028\u2029", "\n\n\n")  # as YAML 1.1 has them
+
 
 class Node(Struct, frozen=True):
     """A value. Its span takes in neither the comments nor the line end after it."""
@@ -38,7 +40,7 @@ class Entry(Struct, frozen=True):
 
 def outline(yaml: str, repairs: Sequence[Repair]) -> Node:
     """The top-level mapping of YAML that `read_yaml` has accepted, which bounds the recursion here."""
-    text = masked(yaml, repairs)
+    text = masked(yaml, repairs).translate(_OTHER_LINE_ENDS)
     next_event = event_source(text)
     first = next_event()
     return _node(text, first, next_event, field_name) if first else Node("mapping", 0, 0)
@@ -49,7 +51,10 @@ def descend(root: Node, path: Sequence[Step]) -> list[Entry]:
     found: list[Entry] = []
     node = root
     for step in path:
-        entry = next((entry for entry in reversed(node.entries) if entry.step == step), None)
+        among = (
+            node.entries[step : step + 1] if node.kind == "list" and isinstance(step, int) else node.entries
+        )
+        entry = next((entry for entry in reversed(among) if entry.step == step), None)
         if entry is None:
             break
         found.append(entry)
@@ -67,7 +72,10 @@ def _node(text: str, event: Any, next_event: Callable[[], Any], name: Callable[[
         value = _node(text, next_event() if is_mapping else first, next_event)
         if is_mapping:
             colon = text.find(":", _end_of(first), value.start)
-            entries.append(Entry(name(first.value), first.start_mark.index, colon + 1, value))
+            if colon < 0:  # a key alone, as in `? a` or `{a}`: the parser puts its value at the next token
+                value = Node("scalar", _end_of(first), _end_of(first))
+            lead_end = value.start if colon < 0 else colon + 1
+            entries.append(Entry(name(first.value), first.start_mark.index, lead_end, value))
         elif is_flow:
             entries.append(Entry(len(entries), value.start, value.start, value))
         else:

@@ -49,20 +49,20 @@ def add_entry(yaml: str, parent: Node, addition: dict[Step, Any] | list[Any]) ->
     return [Splice(at, at, _indented(lines, column))]
 
 
-def remove_entry(yaml: str, parent: Node, entry: Entry) -> list[Splice]:
+def remove_entry(yaml: str, parent: Node, index: int) -> Splice:
     """Take out an entry, with the comment on its own line but no other."""
-    index, end = parent.entries.index(entry), entry.value.end
-    following = parent.entries[index + 1 : index + 2]
+    entry, following = parent.entries[index], parent.entries[index + 1 : index + 2]
+    end = entry.value.end
     starts_line = not yaml[_line_start(yaml, entry.start) : entry.start].strip()
     if parent.is_block and starts_line:
-        return [_lines_of(yaml, entry.start, end)]
+        return _lines_of(yaml, entry.start, end)
     if starts_line and _next_line(yaml, end) <= (following[0].start if following else parent.end - 1):
-        return [_lines_of(yaml, entry.start, end)]
+        return _lines_of(yaml, entry.start, end)
     if following and parent.is_block and yaml[_next_line(yaml, end) : following[0].start].strip():
-        return [Splice(entry.start, _next_line(yaml, end) - 1)]  # the dash stays, above the comments
+        return Splice(entry.start, _next_line(yaml, end) - 1)  # the dash stays, above the comments
     if following:
-        return [Splice(entry.start, following[0].start)]
-    return [Splice(parent.entries[index - 1].value.end, end)]
+        return Splice(entry.start, following[0].start)
+    return Splice(parent.entries[index - 1].value.end, end)
 
 
 def mapping_to_list(yaml: str, entry: Entry) -> list[Splice]:

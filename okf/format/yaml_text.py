@@ -70,7 +70,9 @@ def block_lines(value: Any) -> list[str]:
             lines += [f"  {line}" for line in rest]
         return lines
     for key, item in value.items():
-        if fits_one_line(item):
+        if type(item) is str:
+            lines.append(f"{_key(key)}: {scalar(item)}")
+        elif fits_one_line(item):
             lines.append(f"{scalar(key)}: {inline(item)}")
         else:
             lines.append(f"{scalar(key)}:")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.capture.test_architecture import APP, captured
 
 
@@ -100,3 +102,14 @@ def test_an_outside_maven_artifact_is_not_taken_for_an_own_one_of_its_name(tmp_p
     groups = {"core": "other", "a": "other", "b": "${project.groupId}", "c": "own"}
     _, edges = captured(tmp_path, {f"{name}/pom.xml": pom(name, group) for name, group in groups.items()})
     assert edges == {f"Package:{name} depends_on_package Package:core" for name in "bc"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("CODEOWNERS", "* @org/desk\n"), ("openapi.yaml", "openapi: 3.0.0\npaths: {/a: {get: {}}}\n")],
+)
+def test_a_file_in_utf16_is_reported_and_not_misread(library, name, text):
+    report = library.write({name: text.encode("utf-16")}).json("capture", "architecture")
+    (skipped,) = report["files"]["skipped"]
+    assert (report["written"], skipped["path"]) == (0, name)
+    assert "UTF-8" in skipped["reason"]

@@ -88,3 +88,19 @@ def test_an_ambiguous_date_is_asked_for_and_a_secret_is_not_copied(library):
     assert "--date" in library.okf("capture", "meeting", "notes.md", status=2).err
     library.okf("capture", "meeting", "notes.md", "--dates", "dmy")
     assert "c3d4e5" not in library.read("knowledge/meetings/2021-02-01-fees.md")
+
+
+@pytest.mark.parametrize(
+    ("bullet", "inner", "open", "ticked"),
+    [
+        ("•\t", "o\t", "☐ ", "☒ "),
+        ("\uf0b7\t", "  ◦ ", "• [ ] ", "• [x] "),
+        ("-\xa0", "  - ", "- [/] ", "- \\[x\\] "),
+    ],
+)
+def test_lists_are_read_as_other_editors_write_them(library, bullet, inner, open, ticked):
+    text = f"# Fees\n## Decisions\n{bullet}Cap fees\n{inner}why\n## Actions\n{open}Tell\n{ticked}Count\n"
+    library.okf("capture", "meeting", "-", stdin=text)
+    assert list(of_type(library, "DecisionRecord")) == ["Cap fees"]
+    actions = {title: fields["status"] for title, fields in of_type(library, "TicketLink").items()}
+    assert actions == {"Tell": "open", "Count": "done"}

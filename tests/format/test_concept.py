@@ -182,3 +182,15 @@ def test_rels_past_the_limit_of_an_entry_are_a_warning(notes):
 )
 def test_a_slip_that_is_hard_to_see_is_named(notes, yaml, hint):
     assert hint in notes.write({"a.md": f"---\n{yaml}\n---\n".encode()}).okf("validate", status=1).out
+
+
+@pytest.mark.parametrize("text", ["1.", "12. Steps", "2024) Plan", "a \0 b", "\0 a"])
+def test_a_leading_number_or_a_control_character_makes_no_markup(text):
+    for written in (escape(text), prose(text)):
+        shown = "".join(content for kind, content, _, _ in events(written) if kind == "Text")
+        assert shown == " ".join(text.replace("\0", "").split())
+
+
+def test_a_member_of_a_member_names_nothing():
+    concept = parse_concept("a", note("A", links=[("cites", "federation:m:" * 5000 + "/b.md")]), Site())
+    assert [mention.target.names for mention in concept.mentions] == [()]

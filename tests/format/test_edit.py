@@ -154,3 +154,33 @@ def test_any_edit_reads_back_right_and_leaves_the_other_lines(styles, is_windows
     assert parse_envelope(edited).fields == expected
     assert edited.startswith(saved(head.encode())) and edited.endswith(saved(tail.encode()).removeprefix(BOM))
     assert edited.count(b"\r\n") == (edited.count(b"\n") if is_windows else 0)
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "arguments", "after"),
+    [
+        ("? a\nb: 1", set_field, ("c", 2), "? a\nb: 1\nc: 2"),
+        ("a: 1\nb: 2\n" + "a: 1\n" * 5000 + "c: 3", remove_field, ("a",), "b: 2\nc: 3"),
+        ("a: # c\u2028- x\nb: 1", set_field, ("b", 2), "a: # c\u2028- x\nb: 2"),
+    ],
+    ids=["lone key", "repeated key", "line separator"],
+)
+def test_rare_yaml_is_edited_too(before, edit, arguments, after):
+    assert edit(file(before), *arguments) == file(after)
+
+
+@pytest.mark.parametrize(
+    ("yaml", "edit", "arguments"),
+    [
+        ("# c\n? q # d", remove_field, ("q",)),
+        ("m:\n  ? a", set_field, (("m", "b"), 2)),
+        ("? q", set_field, ("q", "text")),
+        ("m: {a, b}", set_field, (("m", "a"), "text")),
+        ("m: {x: &p {k: 1}, y: *p}", set_field, (("m", "x", "k"), 2)),
+        ("b: &b {x: 1}\nm: {<<: *b, y: 2}", remove_field, (("m", "x"),)),
+        ("description: a", set_field, ("description", ["b", "c"])),
+    ],
+)
+def test_an_edit_that_would_not_read_back_as_asked_is_refused(yaml, edit, arguments):
+    with pytest.raises(InputError, match="edit the file by hand"):
+        edit(file(yaml), *arguments)

@@ -176,3 +176,12 @@ def test_any_frontmatter_is_json_or_unreadable(yaml):
     else:
         assert json.loads(json.dumps(fields, allow_nan=False)) == fields
         assert all(1 <= field_line(data, key, 0) < data.count(b"\n") for key in fields)
+
+
+def test_a_fence_may_end_in_a_no_break_space():
+    assert parse_envelope("---\xa0\ntype: Note\n---\xa0\n".encode()).fields == {"type": "Note"}
+
+
+def test_fences_that_an_editor_made_dashes_are_named():
+    with pytest.raises(UnreadableError, match="three hyphens"):
+        parse_envelope("—\ntype: Note\n—\n".encode())

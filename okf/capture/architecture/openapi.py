@@ -1,7 +1,6 @@
 """OpenAPI and Swagger documents: a contract, its endpoints, and the functions that serve them."""
 
 import re
-from contextlib import suppress
 
 import msgspec
 
@@ -13,6 +12,7 @@ from okf.format.model import Node
 from okf.format.names import by_symbol
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
+_NAMED = re.compile(r"(?:openapi|swagger)[^/]*$", re.IGNORECASE)
 _VERSION = re.compile(
     r"""(?:^[ \t]*|[{,][ \t]*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", re.MULTILINE
 )
@@ -20,9 +20,12 @@ _VERSION = re.compile(
 
 def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
     for path in inputs.matching("*.yaml", "*.yml", "*.json"):
-        source = ""
-        with suppress(OSError, UnusableError):  # it cannot be told from any other file
+        try:
             source = inputs.text(path)
+        except (OSError, UnusableError) as error:
+            if _NAMED.search(path):  # else it cannot be told from any other file
+                harvest.skip(path, str(error))
+            continue
         if ("openapi" in source or "swagger" in source) and _VERSION.search(source):
             with harvest.reading(path):
                 document = msgspec.json.decode(source) if path.endswith(".json") else yaml_table(source)

@@ -2,7 +2,7 @@
 
 from okf.capture.harvest import Harvest
 from okf.capture.inputs import Inputs
-from okf.code.owners import load_owners
+from okf.code.owners import CodeOwners, load_owners
 
 # Their files say what is run or shipped. An endpoint or a resource belongs to one of these.
 _OWNED = (
@@ -21,7 +21,13 @@ def read(inputs: Inputs, harvest: Harvest) -> None:
     owners = load_owners(inputs.layout)
     if not owners.path:
         return
-    harvest.parsed += 1
+    with harvest.reading(owners.path):
+        if owners.path in inputs.path_set:
+            inputs.text(owners.path)  # says so, if it is not UTF-8
+        _tie_owners(inputs, harvest, owners)
+
+
+def _tie_owners(inputs: Inputs, harvest: Harvest, owners: CodeOwners) -> None:
     for fact in [fact for fact in harvest.facts.values() if fact.type in _OWNED]:
         is_from_outside = fact.type == "ContainerImage" and fact.key != fact.source
         built = [

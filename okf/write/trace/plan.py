@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from okf.errors import InputError
 from okf.format.body import events
+from okf.format.bullets import with_markdown_lists
 from okf.format.markdown import one_line
 
 _LINE = re.compile(
@@ -15,8 +16,8 @@ _LINE = re.compile(
     r"(?P<mark>(?:\([^()]*\)\s*)?[:：]|[.)](?=\s)|[–—]|-+(?=\s))?(?:\*\*)?\s*(?P<text>.*)",
     re.IGNORECASE,
 )
-_LOOSE_BULLET = re.compile(r"^([ \t]*)(?:[•◦▪–]\s?|(?:[-*+]|\d+[.)] ?)?(?=\[[ xX]?\][^(:]))", re.MULTILINE)
-_TYPESET_ID = re.compile(r"\b(?:REQ|N?FR)(?:[-\u2010-\u2013][A-Z]+)*[-\u2010-\u2013]\d")
+_LOOSE_BULLET = re.compile(r"^([ \t]*)(?:–\s?|(?:[-*+]|\d+[.)] ?)?(?=\[[ xX]?\][^(:]))", re.MULTILINE)
+_TYPESET_ID = re.compile(r"\b(?:REQ|N?FR)(?:[-\u2010-\u2013][A-Z]+){0,8}[-\u2010-\u2013]\d")
 _DASH = re.compile(r"[\u2010-\u2013]")
 _FOLD = re.compile(r"^[ \t]*</?(?:details|summary|div)\b.*", re.MULTILINE)  # would hide the list under it
 
@@ -29,7 +30,7 @@ class Planned(NamedTuple):
 def requirements_in(plan: str, name: str) -> list[Planned]:
     """Each list item that starts with an id such as REQ-001, however it is ticked or emphasised."""
     plan = _TYPESET_ID.sub(lambda id: _DASH.sub("-", id[0]), plan)
-    plan = _unindented(_LOOSE_BULLET.sub(r"\1- ", _FOLD.sub("", plan)))
+    plan = _unindented(_LOOSE_BULLET.sub(r"\1- ", with_markdown_lists(_FOLD.sub("", plan))))
     lines = [(start, line) for start, item in sorted(_items(plan)) if (line := _LINE.fullmatch(item))]
     stated = {line["id"].upper() for _, line in lines if line["mark"]}
     found: dict[str, Planned] = {}

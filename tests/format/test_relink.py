@@ -1,0 +1,16 @@
+import pytest
+
+from okf.format.relink import relink_body
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Set [r]: old.md\n\n[r]: old.md", "Set [r]: old.md\n\n[r]: new.md"),
+        ("[r] and [s]:\n\n[r]: old.md", "[r] and [s]:\n\n[r]: new.md"),
+        ("[r]\r\n\r\n> [r]:\r\n> old.md", "[r]\r\n\r\n> [r]:\r\n> new.md"),
+        ("[[a\r\nb]] [c](old.md)", "[[a\r\nb]] [c](new.md)"),
+    ],
+)
+def test_only_destinations_change(before, after):
+    assert relink_body(before.encode(), lambda _: "new.md") == after.encode()
