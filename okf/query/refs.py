@@ -125,12 +125,21 @@ def _by_name(view: View, member: str, ref: str) -> Sequence[Node]:
     nodes = {node.id: node for found in view.graph.named(wanted).values() for node in found}.values()
     titled = [node for node in nodes if names.composed(node.title) == ref]
     return (
-        [node for node in titled if node.type not in ("Catalog", "ContextPack")]
+        _without_namesakes(view, [node for node in titled if node.type not in ("Catalog", "ContextPack")])
         or [node for node in nodes if node.symbol and _ends_with(node, ref)]
         or [node for node in nodes if node.code and _ends_with(node, ref)]
         or titled
         or [node for node in nodes if not node.code and node.local_id.rpartition("/")[2] == ref]
     )
+
+
+def _without_namesakes(view: View, titled: Sequence[Node]) -> Sequence[Node]:
+    """What was captured from a symbol and took its name, as an agent's tool does, yields that name to it."""
+    symbols = {node.id for node in titled if node.symbol}
+    captured = [node.id for node in titled if symbols and node.generated_by and not node.code]
+    edges = view.graph.edges_from(captured) if captured else ()
+    yielding = {edge.source for edge in edges if edge.target in symbols and edge.rel == "depends_on"}
+    return [node for node in titled if node.id not in yielding]
 
 
 def _ends_with(node: Node, ref: str) -> bool:
