@@ -1,6 +1,7 @@
 """Settings in layers: defaults, the user's file, `okf.toml`, then `OKF_*` variables."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,6 +14,11 @@ from okf.errors import InputError
 
 CONFIG_NAME = "okf.toml"
 FORMAT = 1
+_SLIPS = {
+    "[“”„‘’]": "type straight quotes, not curly ones",
+    "\xa0": "a no-break space stands where a plain one must",
+    r'"[^"]*\\[^"\\]': "write a path with `/`, or double each backslash",
+}
 
 Count = Annotated[int, Meta(ge=1)]
 Engine = Literal["auto", "index", "rg", "scan"]
@@ -150,9 +156,22 @@ def _build(values: Mapping[str, Any]) -> Settings:
 
 def read_toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError("bad-config", f"{file}: not valid TOML: {error}") from None
+        text = file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            "bad-config", f"{file}: not UTF-8 text (byte {error.start}). Save it as UTF-8"
+        ) from None
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError("bad-config", f"{file}: not valid TOML: {error}{_hint(text, str(error))}") from None
+
+
+def _hint(text: str, fault: str) -> str:
+    """Slips that are hard to see, on the line at fault."""
+    number = re.search(r"\(at line (\d+)", fault)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    return next((f"; {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
 
 
 def _from_file(file: Path | None) -> Iterator[tuple[str, str, object]]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from okf.bundle.layout import Layout
 from okf.errors import InputError
+from okf.format.concept import Concept
 from okf.format.edit import remove_field, set_field
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
@@ -25,6 +26,12 @@ from okf.write.rules import Ownership, generated_error, generated_keys, type_nam
 from okf.write.verifying import add_verification
 
 Fields = Mapping[str, Any]
+
+
+class Written(Card, frozen=True, kw_only=True, omit_defaults=True):
+    """`warnings` names each link that was just written and leads nowhere, or to several concepts."""
+
+    warnings: tuple[str, ...] = ()
 
 
 class WritableType(Struct, frozen=True):
@@ -62,12 +69,13 @@ def new(
     fields: Fields | None = None,
     body: str | None = None,
     actor: str | None = None,
-) -> Card:
+) -> Written:
     """`links` holds (rel, reference) pairs."""
     with changing(layout, actor) as change:
         targets = [(rel, resolve(change.view, ref)) for rel, ref in links]
         node = add_concept(change, type_name, title, fields=fields, links=targets, body=body)
-    return _card(layout, node.id)
+        added = _mentioned(change.parsed(node.id))
+    return _written(layout, node.id, added)
 
 
 def link(
@@ -93,12 +101,14 @@ def link(
 
 def set_fields(
     layout: Layout, ref: str, fields: Fields, *, actor: str | None = None, force: bool = False
-) -> Card:
+) -> Written:
     """A value that is None takes its key out. A key with dots, such as `links.0.rel`, reaches into others."""
     with changing(layout, actor, force=force) as change:
         node = resolve(change.view, ref)
+        known = _mentioned(change.parsed(node.id))
         assign(change, node, fields)
-    return _card(layout, node.id)
+        added = _mentioned(change.parsed(node.id)) - known
+    return _written(layout, node.id, added)
 
 
 def move(layout: Layout, ref: str, path: str, *, actor: str | None = None, force: bool = False) -> Card:
@@ -177,6 +187,27 @@ def assign(change: Change, node: Node, fields: Fields) -> Node:
     node = change.edit(node.id, edit)
     check_written(change, old, change.parsed(node.id))
     return node
+
+
+def _mentioned(concept: Concept) -> set[str]:
+    return {mention.text for mention in concept.mentions}
+
+
+def _written(layout: Layout, concept: ConceptId, added: set[str]) -> Written:
+    """A broken link is not refused, since what it names may be written next."""
+    with open_view(layout) as view:
+        card, path = view.card(resolve(view, concept + ".md")), concept + ".md"
+        if not added:
+            return Written.of(card)
+        from okf.query.validate import validate
+
+        starts = tuple(f"{text} " for text in added)
+        warnings = tuple(
+            f"{path}:{finding.line}: {finding.message}"
+            for finding in validate(view, paths=[path]).findings
+            if finding.code in ("broken-link", "ambiguous-link") and finding.message.startswith(starts)
+        )
+        return Written.of(card, warnings=warnings)
 
 
 def _card(layout: Layout, concept: ConceptId) -> Card:

@@ -1,6 +1,8 @@
 """`okf config`: each setting with its value and source, and changing one."""
 
 import os
+import re
+import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from okf.errors import InputError
 from okf.format.draft import dressed_like, plain_text
 
 _PROJECT_ONLY = ("bundle", "format")
+_ACTOR_KEY = re.compile(r"""actors\.(["']?)(?P<pattern>.+?)\1(?:\.families)?""")
 
 
 class Setting(Struct, frozen=True):
@@ -42,6 +45,7 @@ class Configuration(Struct, frozen=True):
 def show_config(file: Path | None, key: str = "") -> Configuration:
     """The settings in force with this okf.toml: all, or one, or those of one section."""
     config = configured(file).config if file else load_config(None)
+    key = "actors" if _ACTOR_KEY.fullmatch(key) else key
     settings = [
         Setting(name, msgspec.to_builtins(value), config.sources.get(name, "default"))
         for name, value in flatten(config.settings).items()
@@ -54,14 +58,20 @@ def show_config(file: Path | None, key: str = "") -> Configuration:
 
 def set_config(file: Path | None, key: str, text: str | None, *, user: bool = False) -> Configuration:
     """Write one setting to okf.toml or to the user's file. None removes it. Other lines stay as they are."""
-    if key not in DEFAULTS:
+    actor = _ACTOR_KEY.fullmatch(key)
+    if not actor and key not in DEFAULTS:
         raise _unknown(key)
     target = _file_for(file, key, user)
-    value = None if text is None else _value(key, text, target)
+    path = ["actors", actor["pattern"]] if actor else key.split(".")
+    if actor and text is not None:
+        if not key.endswith(".families"):
+            raise InputError("usage", "an actor has one setting: actors.PATTERN.families")
+        path.append("families")
+    value = None if text is None else _families(key, text) if actor else _value(key, text, target)
     old = target.read_bytes() if target.exists() else b""
     if old:
         read_toml(target)  # names the line, if the file is malformed
-    new = dressed_like(old, _edited(plain_text(old).decode(), key, value, target).encode())
+    new = dressed_like(old, _edited(plain_text(old).decode(), path, value, target).encode())
     if new != old:
         target.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(os.path.realpath(target), new)
@@ -87,15 +97,9 @@ def _file_for(file: Path | None, key: str, user: bool) -> Path:
 
 def _value(key: str, text: str, target: Path) -> object:
     """The text as a value of the setting's own type. A list is `a,b`, or else written as in TOML."""
-    import tomllib
-
-    default, typed = DEFAULTS[key], text
-    if isinstance(default, dict) or (isinstance(default, tuple) and text.startswith("[")):
-        try:
-            typed = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError as error:
-            raise InputError("bad-config", f"{key} = {text}: not valid TOML: {error}") from None
-    value = checked(key, typed, "not written")
+    default = DEFAULTS[key]
+    is_toml = isinstance(default, dict) or (isinstance(default, tuple) and text.startswith("["))
+    value = checked(key, _from_toml(key, text) if is_toml else text, "not written")
     if isinstance(default, int):
         value = msgspec.convert(value, type(default), strict=False)
     if key == "format" and value != FORMAT:
@@ -107,16 +111,34 @@ def _value(key: str, text: str, target: Path) -> object:
     return value
 
 
-def _edited(text: str, key: str, value: object, target: Path) -> str:
+def _families(key: str, text: str) -> object:
+    families = _from_toml(key, text) if text.startswith("[") else text.replace(",", " ").split()
+    checked("actors", {key: {"families": families}}, "not written")
+    return families
+
+
+def _from_toml(key: str, text: str) -> object:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError as error:
+        raise InputError("bad-config", f"{key} = {text}: not valid TOML: {error}") from None
+
+
+def _edited(text: str, path: list[str], value: object, target: Path) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
-    section, _, name = key.rpartition(".")
-    if value is None and section and section not in document:
-        return text
-    table = document.setdefault(section, tomlkit.table()) if section else document
-    if not isinstance(table, dict):
-        raise InputError("bad-config", f"{target}: {section} must be a table, written [{section}]")
+    *sections, name = path
+    table: Any = document
+    for section in sections:
+        if section not in table:
+            if value is None:
+                return text
+            is_inline = isinstance(table, tomlkit.items.InlineTable)
+            table[section] = tomlkit.inline_table() if is_inline else tomlkit.table()
+        table = table[section]
+        if not isinstance(table, dict):
+            raise InputError("bad-config", f"{target}: {section} must be a table, written [{section}]")
     if value is None:
         table.pop(name, None)
     else:

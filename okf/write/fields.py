@@ -94,7 +94,15 @@ def check_written(change: Change, old: Concept | None, new: Concept) -> None:
     was_reviewed = old is not None and old.record.node.trust == "human-reviewed"
     if node.trust == "human-reviewed" and not was_reviewed and not is_person(change.actor):
         raise RefusedError("not-allowed", f"{change.actor} cannot vouch for a person. Use `okf verify`")
+    _check_places(old, new)
     _check_new_links(change, old, new)
+
+
+def _check_places(old: Concept | None, new: Concept) -> None:
+    known = {mention.text for mention in old.mentions} if old else set()
+    for mention in new.mentions:
+        if mention.target.escapes and mention.text not in known:
+            raise InputError("path-escapes", f"the link to {mention.text} would leave the repository")
 
 
 def _check_new_links(change: Change, old: Concept | None, new: Concept) -> None:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import okf
 from tests.folders import CLOSE, FINES, LATE_FEE, RECEIPT, Folder, note
 
 
@@ -174,3 +175,21 @@ def test_types_lists_only_what_may_be_written(notes):
     assert names.isdisjoint({"Package", "SourceFile", "Edge", "Catalog"})
     assert "!Risk -> Risk" in notes.okf("types", "project").out
     notes.okf("types", "nonsense", status=2)
+
+
+def test_a_broken_link_is_written_with_a_warning(library):
+    bundle = okf.open(library.path)
+    body = f"See [it](gone.md) and [the code](../../{FINES})."
+    (warning,) = bundle.new("Feature", "Loans", body=body).warnings
+    assert re.fullmatch(r"features/loans.md:\d+: gone.md names no concept and no file", warning)
+    (warning,) = bundle.set("Loans", {"links": [LATE_FEE, "/lost.md"]}).warnings
+    assert "/lost.md" in warning
+    assert not bundle.set("Loans", {"status": "draft"}).warnings
+
+
+def test_a_link_that_leaves_the_repository_is_refused(library):
+    library.okf("new", "Feature", "Loans")
+    before = library.markdown()
+    assert "would leave" in library.okf("set", "Loans", "links=[../../../x.md]", status=2).err
+    library.okf("new", "Feature", "Out", "--body-file", "-", stdin="[x](../../../x.md)", status=2)
+    assert library.markdown() == before

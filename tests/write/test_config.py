@@ -74,3 +74,31 @@ def test_set_warns_when_a_variable_overrides_it(project):
     assert (
         "OKF_ENGINE overrides" in project.okf("config", "set", "engine", "rg", env={"OKF_ENGINE": "scan"}).err
     )
+
+
+@pytest.mark.parametrize(
+    "had", [b"", b'[actors."a"]\r\nfamilies = []\r\n', b"[actors]\r\na = {families = []}\r\n"]
+)
+def test_one_actor_is_set_and_unset_and_the_others_stay(project, had):
+    project.write({"okf.toml": CONFIG + had})
+    others = {"a": {"families": []}} if had else {}
+    project.okf("config", "set", "actors.bot/1.5.families", "data")
+    found = settings(project, "set", 'actors."bot/1.5".families', "data, project")
+    assert found["actors"][0] == others | {"bot/1.5": {"families": ["data", "project"]}}
+    assert (project.path / "okf.toml").read_bytes().startswith(CONFIG + had)
+    assert settings(project, "unset", "actors.bot/1.5")["actors"][0] == others
+    assert "actors.PATTERN.families" in project.okf("config", "set", "actors.bot", "data", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        ("format = 1\nengine = “scan”".encode(), "straight quotes"),
+        ('engine =\xa0"scan"'.encode(), "no-break space"),
+        (b'bundle = "docs\\knowledge"', "backslash"),
+        ('engine = "scan"'.encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_a_slip_that_is_hard_to_see_is_named(project, data, said):
+    error = project.write({"okf.toml": data}).okf("config", status=2).err
+    assert said in error and "okf.toml" in error

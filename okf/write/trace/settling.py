@@ -35,7 +35,7 @@ class Settled(Struct, frozen=True):
 
 
 class Waiting(Struct, frozen=True):
-    """A requirement whose links stay PROPOSED, and why."""
+    """A requirement whose links stay PROPOSED or cannot be judged, and why."""
 
     feature: str
     requirement: str
@@ -57,9 +57,13 @@ def settle(
         features = [load_feature(view, each) for each in ([name] if name else feature_names(view))]
         merged = _on_default_branch(layout)
         for feature, requirement in ((each, one) for each in features for one in each.in_force):
-            reasons = list(_obstacles(view, code, requirement, merged, cases))
             links = [tie for tie in requirement.links if "concept" in tie.edge.facts]
-            statuses = [_status(code, tie, is_proven=not reasons) for tie in links]
+            doubts = _doubts(view, code, links)
+            reasons = [*doubts.values()] or list(_obstacles(view, code, requirement, merged, cases))
+            statuses = [
+                status_of(tie) if tie.reference in doubts else _status(code, tie, is_proven=not reasons)
+                for tie in links
+            ]
             for tie, status in zip(links, statuses, strict=True):
                 if status != status_of(tie):
                     concept = tie.edge.facts["concept"]
@@ -68,9 +72,20 @@ def settle(
                     result.changed.append(
                         Settled(feature.name, requirement.id, *link, status_of(tie), status)
                     )
-            if "PROPOSED" in statuses or not links:
+            if "PROPOSED" in statuses or doubts or not links:
                 result.waiting.append(Waiting(feature.name, requirement.id, reasons))
     return result
+
+
+def _doubts(view: BundleView, code: Code, links: Sequence[Tie]) -> dict[str, str]:
+    """A symbol that is not found in a file which was not read whole may well be there."""
+    missing = [tie for tie in links if not code.holder(tie.reference)]
+    problems = view.source.gaps(())[1] if missing else {}
+    return {
+        tie.reference: f"{tie.reference} cannot be looked for: {problems[tie.path]}"
+        for tie in missing
+        if tie.path in problems
+    }
 
 
 def _status(code: Code, tie: Tie, *, is_proven: bool) -> str:

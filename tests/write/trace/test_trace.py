@@ -138,3 +138,10 @@ def test_validate_finds_what_a_hand_edit_broke(built):
     errors = {each["code"] for each in findings if each["severity"] == "error"}
     assert errors == {"missing-fact", "duplicate-requirement", "unexplained-scope"}
     assert built.json("trace", "scope", "grace")["files"] == [FINES]
+
+
+def test_a_syntax_error_makes_no_link_stale(built):
+    built.replace(FINES, "def late_fee(days", "late_fee(((days")
+    statuses, (reason,) = settle(built)
+    assert statuses == ["PROPOSED"] * 3
+    assert reason.startswith(f"{LATE_FEE} cannot be looked for: syntax error at line")
