@@ -193,7 +193,7 @@ COMMANDS = {
             _scope,
             _scope_flags,
             Scope,
-            'okf trace scope heavy --add src/flags.py --reason "Holds the switch"',
+            'okf trace scope heavy --add src/shop/flags.py --reason "Holds the switch"',
             "list or widen the files that a feature may change",
         ),
         "gate": Command(

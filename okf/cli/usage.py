@@ -70,13 +70,20 @@ class Parser(ArgumentParser):
         """Each subcommand's parser leaves itself in `parser`, so that it is the one to complain."""
         args, extra = self.parse_known_args(arguments)
         if extra:
-            raise args.parser._surplus(extra)
+            args.parser._take_rest(args, extra)
         return args
 
-    def _surplus(self, words: Sequence[str]) -> InputError:
-        flag = next((word.partition("=")[0] for word in words if re.match("--?[A-Za-z]", word)), None)
-        if not flag:
-            return self._misuse(f'`{self.prog}` has no use for "{" ".join(words)}". Quote what has spaces.')
+    def _take_rest(self, args: Namespace, words: Sequence[str]) -> None:
+        """argparse ends a list of words at the first flag, as in `config set --user KEY VALUE`."""
+        if flag := next((word for word in words if re.match("--?[A-Za-z]", word)), None):
+            raise self._unknown_flag(flag.partition("=")[0])
+        lists = [each for each in self._actions if not each.option_strings and each.nargs in ("*", "+")]
+        if not lists or lists[-1].type:
+            raise self._misuse(f'`{self.prog}` has no use for "{" ".join(words)}". Quote what has spaces.')
+        rest = [word for word in words if word != "--"]
+        setattr(args, lists[-1].dest, [*getattr(args, lists[-1].dest), *rest])
+
+    def _unknown_flag(self, flag: str) -> InputError:
         own = {name.lstrip("-"): name for name in self._option_string_actions}
         kin = (other for pair in _KINDRED if flag in pair for other in pair if other in own.values())
         meant = next(kin, None) or own.get(nearest(flag.lstrip("-"), own) or "")

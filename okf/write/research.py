@@ -86,7 +86,7 @@ class _Shelf:
         check_secrets(str(file), text)  # the archive is verbatim, so a secret cannot be redacted from it
         if claims and claims.claims and ("\0" in text or data.startswith(b"%PDF")):
             raise InputError(
-                "not-text", f"{file} is not UTF-8 text, so no quote can be checked; save it as such"
+                "not-utf8", f"{file} is not UTF-8 text, so no quote can be checked; save it as such"
             )
         located = _located(file, text, claims.claims) if claims else []
         digest = sha256(data).hexdigest()

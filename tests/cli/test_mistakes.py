@@ -37,6 +37,11 @@ def test_a_wrong_command_line_is_told_what_would_be_right(notes, line, said):
     assert said in notes.okf(*line.split(), status=2).err
 
 
+def test_a_flag_may_stand_among_the_words(notes):
+    notes.write({"a.md": note("Retry once"), "b.md": note("Retry twice")})
+    assert notes.json("search", "retry", "--limit", "5", "twice")["total"] == 1
+
+
 def test_help_before_a_command_is_that_commands_help(notes):
     assert notes.spawn("help", "session", "open").communicate()[0].startswith("usage: okf session open")
 
