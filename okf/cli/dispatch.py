@@ -29,7 +29,7 @@ def run_as_program(arguments: Sequence[str]) -> int:
     may_spawn.set(True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     return run(arguments)
 
 

@@ -41,14 +41,14 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
         files, size, example, captures = overview(view)
     yield from sync_text(report, check=False, paths=False)
     amount = f"{size / 1e6:.1f} MB" if size > 1e6 else f"{max(size / 1e3, 1):.0f} kB"
-    yield f"{os.path.relpath(layout.root)}/ holds {plural(files, 'concept')} in {amount} of Markdown."
+    yield f"{_from_here(layout.root)}/ holds {plural(files, 'concept')} in {amount} of Markdown."
     kept = " (Git ignores its code layer)" if layout.settings.code.local else ""
     if checkout_around(layout.repository):
         yield f"Commit it{kept} with okf.toml, and run `okf sync` when the source has changed."
     else:
         yield f"{layout.repository} is in no Git repository. Sessions, history and reviews need one."
     if layout.settings.code.local and _is_layer_tracked(layout):
-        folder = shlex.quote(os.path.relpath(layout.root / layout.settings.code.dir))
+        folder = shlex.quote(_from_here(layout.root / layout.settings.code.dir))
         yield f"Git still tracks the layer that was committed. To stop that: git rm -r --cached {folder}"
     if captures:
         yield (
@@ -60,9 +60,14 @@ def _welcome(layout: Layout, report: SyncReport) -> Iterator[str]:
     if example:
         yield "\nTry:"
         if not Path.cwd().resolve().is_relative_to(layout.repository):
-            yield f"  cd {shlex.quote(os.path.relpath(layout.repository))}"
+            yield f"  cd {shlex.quote(_from_here(layout.repository))}"
         yield "  " + paint(f"okf pack {shlex.quote(example)}", "bold")
         yield "  " + paint(f"okf impact {shlex.quote(example)}", "bold")
+
+
+def _from_here(path: Path) -> str:
+    """On Windows no relative path leads to another drive."""
+    return Path(os.path.relpath(path) if path.drive == Path.cwd().drive else path).as_posix()
 
 
 def _is_layer_tracked(layout: Layout) -> bool:
