@@ -44,7 +44,7 @@ def _fields(assignments: Iterable[str]) -> dict[str, Any]:
     """Any key may be written, so one that looks like a slip is only warned of."""
     fields = read_assignments(assignments)
     for key in (key for key, value in fields.items() if value is not None and key not in _READ_KEYS):
-        for meant in get_close_matches(key, _READ_KEYS, 1, cutoff=0.85):
+        for meant in get_close_matches(key, _READ_KEYS, 1, cutoff=0.8):
             warn(f"okf does nothing with the key `{key}`.{did_you_mean(meant)}")
     return fields
 
