@@ -17,7 +17,7 @@ _TEST_PATH = re.compile(
 )
 _CONSTRUCTORS = frozenset(("__init__", "__new__", "constructor", "initialize"))
 _THROUGH: dict[str, Through] = {"itself": "inside", "around": "around", "base": "overridden by"}
-_PEEK = 200
+_FIRST_PEEK = 8
 
 
 class Reached(NamedTuple):
@@ -102,7 +102,10 @@ class Reach:
     def goes_further(self) -> bool:
         """Whether another level would find anything. It stops at the first that it finds."""
         outlets, spread = self._own_outlets(), set(self._spread)
-        return any(self._next_level(outlets[at : at + _PEEK], spread) for at in range(0, len(outlets), _PEEK))
+        start, end = 0, _FIRST_PEEK
+        while start < len(outlets) and not self._next_level(outlets[start:end], spread):
+            start, end = end, end * 4
+        return start < len(outlets)
 
     def _own_outlets(self) -> list[_Outlet]:
         return [_Outlet(one.node, one, "itself", one.inferred) for one in self._frontier] + self._inner

@@ -21,6 +21,7 @@ class FileGraph:
         self.rung = rung
         self._answering: dict[Name, list[Record]] = {}
         self._held: dict[ConceptId, Record] = {}
+        self._all: list[Record] | None = None
 
     def records(self, concepts: Collection[ConceptId]) -> dict[ConceptId, Record]:
         self._look_up([by_id(concept) for concept in concepts if concept not in self._held])
@@ -62,19 +63,22 @@ class FileGraph:
         return self.rung.texts(terms)
 
     def all_records(self) -> list[Record]:
-        records = sorted(self.rung.all_records(), key=lambda record: record.node.id)
-        self._answering = {}
-        for record in records:
-            self._held[record.node.id] = record
-            for name in record.names:
-                self._answering.setdefault(name, []).append(record)
-        return records
+        if self._all is None:
+            self._all = sorted(self.rung.all_records(), key=lambda record: record.node.id)
+            self._answering = {}
+            for record in self._all:
+                self._held[record.node.id] = record
+                for name in record.names:
+                    self._answering.setdefault(name, []).append(record)
+        return self._all
 
     def all_nodes(self) -> list[Node]:
         return [record.node for record in self.all_records()]
 
     def all_edges(self) -> list[Edge]:
-        return self._edges([(record, link) for record in self.all_records() for link in record.links])
+        records = self.all_records()
+        self._look_up(name for each in records for link in each.links for name in link.targets + link.sources)
+        return merge_edges(self._resolved((record, link) for record in records for link in record.links))
 
     def meant_by(self, names: Sequence[Name]) -> Sequence[Node]:
         """The concepts that a link with these names may mean. It is an edge if there is exactly one."""
@@ -87,12 +91,12 @@ class FileGraph:
 
     def _look_up(self, names: Iterable[Name]) -> None:
         found: dict[Name, list[Record]] = {name: [] for name in names if name not in self._answering}
-        if found:
+        if found and self._all is None:  # else all that have an answer are known
             for record in self._picked(found):
                 for name in record.names:
                     if name in found:
                         found[name].append(record)
-            self._answering |= found
+        self._answering |= found
 
     def _first_known(self, names: Sequence[Name]) -> Sequence[Record]:
         for name in names:
@@ -104,7 +108,7 @@ class FileGraph:
         self._look_up([name for _, link in statements for name in link.targets + link.sources])
         return merge_edges(self._resolved(statements))
 
-    def _resolved(self, statements: list[_Statement]) -> Iterator[Edge]:
+    def _resolved(self, statements: Iterable[_Statement]) -> Iterator[Edge]:
         for record, link in statements:
             sources = self._first_known(link.sources) if link.sources else (record,)
             targets = self._first_known(link.targets)
@@ -124,16 +128,24 @@ def _readable(concept: ConceptId, loaded: T | Problem) -> T:
 
 def merge_edges(stated: Iterable[Edge]) -> list[Edge]:
     """One edge per `(from, rel, to)`. An Edge concept's facts win; a typed edge absorbs a plain link."""
-    merged: dict[tuple[str, str, str], Edge] = {}
+    by_source: dict[ConceptId, list[Edge]] = {}  # merged apart, a whole graph takes far less memory
     for edge in stated:
-        key = edge.source, edge.rel, edge.target
+        by_source.setdefault(edge.source, []).append(edge)
+    return [edge for source in sorted(by_source) for edge in _merged(by_source[source])]
+
+
+def _merged(stated: list[Edge]) -> list[Edge]:
+    """The edges are of one source."""
+    merged: dict[tuple[str, str], Edge] = {}
+    for edge in stated:
+        key = edge.rel, edge.target
         if held := merged.get(key):
             loser, winner = sorted((edge, held), key=_authority)
             edge = Edge(winner.source, winner.target, winner.rel, winner.basis, loser.facts | winner.facts)
         merged[key] = edge
     live = [merged[key] for key in sorted(merged) if merged[key].facts.get("retracted") is not True]
-    typed = {(edge.source, edge.target) for edge in live if edge.rel != "links_to"}
-    return [edge for edge in live if edge.rel != "links_to" or (edge.source, edge.target) not in typed]
+    typed = {edge.target for edge in live if edge.rel != "links_to"}
+    return [edge for edge in live if edge.rel != "links_to" or edge.target not in typed]
 
 
 def _authority(edge: Edge) -> tuple[bool, bool, str]:
