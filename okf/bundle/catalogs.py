@@ -2,21 +2,24 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from okf.bundle.files import read_bytes
+from okf.bundle.ignored import ignored_paths
 from okf.bundle.layout import Layout
 from okf.bundle.reconcile import Plan, Skipped
 from okf.bundle.walk import Listing
 from okf.format.draft import dressed_like, heal_block, plain_text
-from okf.format.markdown import escape, link_to, marked, prose, shorten, split_block
+from okf.format.markdown import code_span, escape, link_to, marked, prose, shorten, split_block
 from okf.format.model import Node, Record
-from okf.format.names import ConceptId, by_id, catalog_of, folder_of
+from okf.format.names import ConceptId, by_id, catalog_of, folder_of, is_catalog
 from okf.format.yaml_text import dump_fields
 
 Records = Callable[[Collection[ConceptId]], Mapping[ConceptId, Record]]
 
 ROOT_TITLE = "Knowledge"
+MAX_ENTRIES = 5000  # so that a catalog stays well under the size of a concept that can be read
 _DESCRIPTION_LENGTH = 120
 _HAS_TYPE = re.compile(rb"\A\s*+---[ \t]*\n(?:(?!---).*\n)*?type\s*:", re.IGNORECASE)
 
@@ -24,13 +27,13 @@ _HAS_TYPE = re.compile(rb"\A\s*+---[ \t]*\n(?:(?!---).*\n)*?type\s*:", re.IGNORE
 def plan_catalogs(listing: Listing, records: Records, only: Collection[str] | None = None) -> Plan:
     """What would bring the catalogs up to date: all, or those of the folders in `only` and above them."""
     layout = listing.layout
-    children = _children(listing)
+    children = _without_ignored(listing, _children(listing))
     if only is not None:
         wanted = {above for folder in only for above in _upward(folder)}
         children = {folder: listed for folder, listed in children.items() if folder in wanted}
-    known = records(
-        [*map(catalog_of, children), *(child for listed in children.values() for child in listed)]
-    )
+    # Subfolders come first, and any of them may drop out below.
+    heads = (listed[: MAX_ENTRIES + sum(map(is_catalog, listed))] for listed in children.values())
+    known = records([*map(catalog_of, children), *(child for head in heads for child in head)])
     typed = layout.settings.catalogs.typed and _root_is_typed(listing)
     changes: dict[str, bytes | None] = {}
     blocked, unchanged = [], 0
@@ -110,6 +113,18 @@ def _children(listing: Listing) -> dict[str, list[ConceptId]]:
     return children
 
 
+def _without_ignored(listing: Listing, children: dict[str, list[ConceptId]]) -> dict[str, list[ConceptId]]:
+    """A catalog that other clones have does not list what they lack."""
+    ignored = ignored_paths(listing)
+    absent = set(ignored)
+    for folder in sorted(children, reverse=True) if ignored else ():
+        if catalog_of(folder) + ".md" not in ignored:
+            children[folder] = [child for child in children[folder] if child + ".md" not in absent]
+            if not children[folder] and not _has_catalog(listing, folder):
+                absent.add(catalog_of(folder) + ".md")
+    return children
+
+
 def _rewrite(
     layout: Layout,
     folder: str,
@@ -129,8 +144,10 @@ def _rewrite(
     in_prose = (
         {name for link in record.links if not link.sources for name in link.targets} if record else set()
     )
-    nodes = [_node(child, known) for child in listed if in_prose.isdisjoint(_names(child, known))]
-    block = marked(_entries(catalog, nodes))
+    nodes = [
+        _node(child, known) for child in listed[:MAX_ENTRIES] if in_prose.isdisjoint(_names(child, known))
+    ]
+    block = marked(_entries(catalog, nodes) + _rest(catalog, len(listed)))
     if parts:
         text = parts.before + block + parts.after
     elif "<!-- okf:begin -->" in text.splitlines():
@@ -186,3 +203,12 @@ def _entries(catalog: ConceptId, nodes: Iterable[Node]) -> str:
             entry += ": " + prose(shorten(node.description, _DESCRIPTION_LENGTH))
         entries.append(entry)
     return "\n" + "\n\n".join(entries)
+
+
+def _rest(catalog: ConceptId, total: int) -> str:
+    """The count is round, or any two branches that add a concept would conflict here."""
+    if total <= MAX_ENTRIES:
+        return ""
+    floor = (total - 1) // MAX_ENTRIES * MAX_ENTRIES
+    command = code_span(f"okf links {shlex.quote(catalog)} --out --limit {floor + MAX_ENTRIES}")
+    return f"\n\nThese are the first {MAX_ENTRIES:,} of over {floor:,}. {command} lists all."

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, reading, reading_bundle
 from okf.cli.impact import add_subject_flags, wants_diff
-from okf.cli.impact_text import blind_spots_text, co_changes_text, cut, heading
+from okf.cli.impact_text import blind_spots_text, co_changes_text, cut, heading, more
 from okf.cli.reading import REF_HELP
 from okf.cli.report_text import report_text
 from okf.cli.terminal import card_text, inert, paint, plural, warn
 from okf.query import history, report
+from okf.query.bounds import MOST
 from okf.query.diff import touched_since
-from okf.query.impact import LIMIT
 from okf.query.reaching_tests import ReachingTests, reaching_tests, reaching_tests_of_diff
 
 
@@ -27,15 +27,14 @@ def _tests_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--limit",
         type=at_least(0),
-        default=LIMIT,
         metavar="N",
-        help=f"tests (default: {LIMIT}); --format pytest always has all",
+        help=f"tests (default: {MOST}); --format pytest always has all",
     )
     add_read_flags(parser)
 
 
 def _tests(args: Namespace) -> Reply:
-    limit = None if args.format == "pytest" else args.limit
+    limit = None if args.format == "pytest" else MOST if args.limit is None else args.limit
     if wants_diff(args):
         with reading_bundle(args, live=True) as bundle:
             touched = touched_since(bundle, args.diff)
@@ -43,7 +42,9 @@ def _tests(args: Namespace) -> Reply:
     else:
         with reading(args) as view:
             result = reaching_tests(view, args.refs, basis=args.basis, coverage=args.coverage, limit=limit)
-    return Reply(result, _pytest_text(result) if args.format == "pytest" else _tests_text(result))
+    if args.format == "pytest":
+        return Reply(result, _pytest_text(result))
+    return Reply(result, _tests_text(result, in_full=args.limit is not None))
 
 
 def _pytest_text(result: ReachingTests) -> Iterator[str]:
@@ -51,10 +52,10 @@ def _pytest_text(result: ReachingTests) -> Iterator[str]:
         warn("no pytest test is known to reach this. Given no ids, pytest runs every test")
     if others := sum(not test.ref.partition("::")[0].endswith(".py") for test in result.tests):
         warn(f"left out: {plural(others, 'test')} in other languages than Python")
-    yield from map(inert, result.pytest_ids)
+    yield from map(inert, result.pytest_ids or ())
 
 
-def _tests_text(result: ReachingTests) -> Iterator[str]:
+def _tests_text(result: ReachingTests, *, in_full: bool) -> Iterator[str]:
     if not result.roots:
         yield "No symbol or concept has changed."
     elif not result.total:
@@ -65,12 +66,12 @@ def _tests_text(result: ReachingTests) -> Iterator[str]:
         notes = [test.basis, *["seen by coverage"] * (test.covered and test.basis != "coverage")]
         notes += [f"depth {test.depth}"] * bool(test.depth)
         yield f"  {card_text(test, with_type=False)}  {paint(', '.join(notes), 'dim')}"
-    if rest := result.total - len(result.tests):
-        yield f"  and {rest:,} more: --limit {result.total} shows all"
-    if result.unmatched:
-        yield heading("Seen by coverage, but not in the graph", len(result.unmatched))
-        yield from cut([f"  {inert(context)}" for context in result.unmatched], in_full=False)
-    yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full=False)
+    if result.total > len(result.tests):
+        yield more(len(result.tests), result.total)
+    if unmatched := result.cut_from.get("unmatched", len(result.unmatched)):
+        yield heading("Seen by coverage, but not in the graph", unmatched)
+        yield from cut([f"  {inert(context)}" for context in result.unmatched], in_full, total=unmatched)
+    yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full)
 
 
 def _history_flags(parser: ArgumentParser) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from okf.cli.terminal import card_text, inert, paint
 from okf.query.blind_spots import BlindSpot
+from okf.query.bounds import CutFrom, indent
 from okf.query.briefing import describe_rel
 from okf.query.co_changes import CoChange
 from okf.query.diff import Change, Diff
@@ -19,10 +20,12 @@ _BRIEF_PLACES = 3
 
 
 def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
+    cut_from = result.cut_from
     if result.diff:
-        yield from _diff(result.diff, in_full)
+        yield from _diff(result.diff, cut_from, in_full)
     else:
-        yield from cut([f"If this changes: {card_text(card)}" for card in result.changed], in_full)
+        roots = [f"If this changes: {card_text(card)}" for card in result.changed]
+        yield from cut(roots, in_full, total=cut_from.get("changed", 0))
     known: dict[str, Card] = {card.id: card for card in (*result.changed, *result.affected)}
     for group, title in _TITLES.items():
         hits = [hit for hit in result.affected if hit.group == group][: None if in_full else _BRIEF[group]]
@@ -30,7 +33,7 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
             yield heading(title, total)
             yield from _tree(hits, known)
             if total > len(hits):
-                yield f"  and {total - len(hits):,} more: --limit {total} shows all"
+                yield more(len(hits), total)
     if any(card.type == "Edge" for card in result.changed) and not result.total:
         yield "\nAn Edge concept is not walked from. Ask about one of its ends, which `okf show` gives."
     elif result.changed and not result.total and not result.beyond_depth:
@@ -39,10 +42,8 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
     if result.beyond_depth:
         yield f"\nMore lies beyond depth {result.depth}: --depth {result.depth + 2} goes on."
     yield from blind_spots_text(result.blind_spots, result.blind_spots_total, in_full)
-    yield from co_changes_text(result.co_changes, in_full)
-    if result.owners:
-        yield heading("Owners", len(result.owners))
-        yield from cut([f"  {inert(one.owner)}  {_some(one.paths)}" for one in result.owners], in_full)
+    yield from co_changes_text(result.co_changes, in_full, cut_from.get("co_changes", 0))
+    yield from _owners(result, in_full)
     yield from ("\n" + inert(note) for note in result.provenance.notes())
 
 
@@ -54,31 +55,50 @@ def cut(lines: Sequence[str], in_full: bool, length: int = _BRIEF_OTHERS, total:
     """The first lines, and how many more there are."""
     shown = lines[: None if in_full else length]
     yield from shown
-    if rest := max(total, len(lines)) - len(shown):
-        yield f"  and {rest:,} more"
+    if max(total, len(lines)) > len(shown):
+        yield more(len(shown), max(total, len(lines)))
 
 
-def _some(names: Sequence[str]) -> str:
-    return inert(", ".join(names[:3])) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+def more(shown: int, total: int) -> str:
+    return f"  and {total - shown:,} more: --limit {total} shows all"
 
 
-def _diff(diff: Diff, in_full: bool) -> Iterator[str]:
-    if diff.changes:
-        yield heading(f"Changes since {diff.base[:10]}", len(diff.changes)).lstrip()
-        changes = sorted(diff.changes, key=lambda change: not change.left_behind)
-        yield from cut([_change(change) for change in changes], in_full, _BRIEF["code"])
+def _some(names: Sequence[str], total: int | None) -> str:
+    rest = (total or len(names)) - 3
+    return inert(", ".join(names[:3])) + f" and {rest:,} more" * (rest > 0)
+
+
+def _owners(result: Impact, in_full: bool) -> Iterator[str]:
+    if total := result.cut_from.get("owners", len(result.owners)):
+        yield heading("Owners", total)
+        lines = [
+            f"  {inert(one.owner)}  {_some(one.paths, result.cut_from.get(f'owners.{at}.paths'))}"
+            for at, one in enumerate(result.owners)
+        ]
+        yield from cut(lines, in_full, total=total)
+
+
+def _diff(diff: Diff, cut_from: CutFrom, in_full: bool) -> Iterator[str]:
+    if total := cut_from.get("diff.changes", len(diff.changes)):
+        yield heading(f"Changes since {diff.base[:10]}", total).lstrip()
+        lines = [
+            _change(change, cut_from.get(f"diff.changes.{at}.left_behind"))
+            for at, change in enumerate(diff.changes)
+        ]
+        yield from cut(lines, in_full, _BRIEF["code"], total)
     else:
         yield f"No symbol or concept has changed since {diff.base[:10]}."
+        yield "For all that a branch has committed, name the one that it left: --diff BASE."
     if diff.other_files:
-        yield f"Changed, but not in the graph: {_some(diff.other_files)}"
+        yield f"Changed, but not in the graph: {_some(diff.other_files, cut_from.get('diff.other_files'))}"
 
 
-def _change(change: Change) -> str:
+def _change(change: Change, left_total: int | None) -> str:
     line = f"  {change.change:<8} {card_text(change, with_type=not change.code)}"
     if change.was:
         line += paint(f"  was {inert(change.was)}", "dim")
     if change.left_behind:
-        line += "\n" + paint(f"{'':11}left behind: {_some(change.left_behind)}", "red")
+        line += "\n" + paint(f"{'':11}left behind: {_some(change.left_behind, left_total)}", "red")
     return line
 
 
@@ -93,7 +113,7 @@ def _tree(hits: Sequence[Hit], known: Mapping[str, Card]) -> Iterator[str]:
         hit, level = todo.pop()
         critical = paint(f"  {hit.criticality}", "red") if hit.criticality in ("high", "critical") else ""
         why = paint(reason(hit, known), "dim")
-        yield f"{'  ' * level}{card_text(hit, with_type=not hit.code)}{critical}  {why}"
+        yield f"{indent(level)}{card_text(hit, with_type=not hit.code)}{critical}  {why}"
         todo += [(inner, level + 1) for inner in reversed(below.get(hit.id, ()))]
 
 
@@ -116,20 +136,21 @@ def blind_spots_text(spots: Sequence[BlindSpot], total: int, in_full: bool) -> I
     places: dict[str, list[str]] = {}
     for spot in spots:
         places.setdefault(spot.reason, []).append(f"{spot.path}:{spot.line}")
+    count = 0
     for why, listed in list(places.items())[: None if in_full else _BRIEF_OTHERS]:
         shown = listed[: None if in_full else _BRIEF_PLACES]
-        total -= len(shown)
+        count += len(shown)
         yield f"  {inert(why)}"
         yield from (f"    {paint(inert(place), 'cyan')}" for place in shown)
-    if total:
-        yield f"  and {total:,} more"
+    if total > count:
+        yield more(count, total)
 
 
-def co_changes_text(co_changes: Sequence[CoChange], in_full: bool) -> Iterator[str]:
+def co_changes_text(co_changes: Sequence[CoChange], in_full: bool, total: int = 0) -> Iterator[str]:
     if co_changes:
-        yield heading("Often changed in the same commit", len(co_changes))
+        yield heading("Often changed in the same commit", total or len(co_changes))
         lines = [
             f"  {paint(inert(one.path), 'cyan')}  {one.commits:,} commits with {inert(one.partner)}"
             for one in co_changes
         ]
-        yield from cut(lines, in_full)
+        yield from cut(lines, in_full, total=total)

@@ -4,8 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.cli.impact_text import more
 from okf.cli.reading import REF_HELP
 from okf.cli.terminal import card_text, paint
+from okf.query.bounds import indent
 from okf.query.lineage import DEPTH, LIMIT, Hop, Lineage, lineage
 
 
@@ -29,13 +31,15 @@ def _lineage(args: Namespace) -> Reply:
 
 def _text(result: Lineage, up: bool, down: bool) -> Iterator[str]:
     yield card_text(result.root)
-    for wanted, title, arrow, hops in (
-        (up, "Comes from", "<-", result.upstream),
-        (down, "Goes to", "->", result.downstream),
+    for wanted, title, arrow, hops, total in (
+        (up, "Comes from", "<-", result.upstream, result.upstream_total),
+        (down, "Goes to", "->", result.downstream, result.downstream_total),
     ):
         if wanted:
             yield "\n" + paint(title, "bold underline")
             yield from _chain(result.root.id, hops, arrow) if hops else ["  nothing that the bundle knows of"]
+            if total > len(hops):
+                yield more(len(hops), total)
     if result.cut:
         yield "\nThere is more: raise --depth or --limit."
 
@@ -47,7 +51,7 @@ def _chain(root: str, hops: Sequence[Hop], arrow: str) -> Iterator[str]:
     todo = below[root][::-1]
     while todo:
         hop = todo.pop()
-        yield f"{'  ' * hop.depth}{arrow} {card_text(hop)}"
+        yield f"{indent(hop.depth)}{arrow} {card_text(hop)}"
         todo += below.get(hop.id, [])[::-1]
 
 

@@ -22,10 +22,14 @@ def report_text(result: Report, *, in_full: bool) -> Iterator[str]:
         for hub in result.hubs
     ]
     unused = [f"  {inert(one.code)}  {paint(f'line {one.line}', 'dim')}" for one in result.unused]
+    cycles = [
+        _cycle(cycle, result.cut_from.get(f"cycles.{at}.files", len(cycle.files)))
+        for at, cycle in enumerate(result.cycles)
+    ]
     for title, lines, total in (
-        ("Skipped, in whole or in part", skipped, len(skipped)),
+        ("Skipped, in whole or in part", skipped, result.cut_from.get("files.skipped", len(skipped))),
         ("Hubs", hubs, len(hubs)),
-        ("Import cycles", [_cycle(cycle) for cycle in result.cycles], result.cycles_total),
+        ("Import cycles", cycles, result.cycles_total),
         ("Nothing in the repository seems to use these", unused, result.unused_total),
     ):
         yield heading(title, total)
@@ -42,6 +46,8 @@ def _languages(languages: Sequence[LanguageFigures]) -> Iterator[str]:
     yield paint("The share is that of resolved calls among those not known to go outside the project.", "dim")
 
 
-def _cycle(cycle: Cycle) -> str:
-    more = f"  (one of several among {len(cycle.files):,} files)" * (len(cycle.files) > len(cycle.example))
+def _cycle(cycle: Cycle, files: int) -> str:
+    if files > len(cycle.files) == len(cycle.example):
+        return inert("  " + " -> ".join([*cycle.example, "…"])) + paint(f"  (among {files:,} files)", "dim")
+    more = f"  (one of several among {files:,} files)" * (files > len(cycle.example))
     return inert("  " + " -> ".join([*cycle.example, cycle.example[0]])) + paint(more, "dim")

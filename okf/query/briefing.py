@@ -8,6 +8,7 @@ from okf.code.facts import Span
 from okf.code.languages import language_of
 from okf.format.markdown import code_span, escape, fenced, outside_block, prose, shorten, split_block
 from okf.format.model import Edge, Node
+from okf.query.bounds import indent
 from okf.query.results import Card, Provenance
 from okf.query.view import View
 
@@ -176,12 +177,12 @@ def _neighbours(view: View, briefing: Briefing, cards: dict[str, Card]) -> Itera
     todo = [(step, root.id, 0) for step in reversed(below.get(root.id, ()))]
     while todo:
         step, parent, depth = todo.pop()
-        indent = "  " * depth
+        margin = indent(depth)
         lines.append(
-            f"{indent}- {escape(', '.join(rels[parent, step.node.id]))} {card_line(cards[step.node.id])}"
+            f"{margin}- {escape(', '.join(rels[parent, step.node.id]))} {card_line(cards[step.node.id])}"
         )
         if quote := quote_of(view, step.node):
-            lines.append(f"{indent}  {quote}")
+            lines.append(f"{margin}  {quote}")
         todo += [(inner, step.node.id, depth + 1) for inner in reversed(below.get(step.node.id, ()))]
     if lines:
         yield from ("## What it points at", "\n".join(lines))

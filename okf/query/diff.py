@@ -34,7 +34,10 @@ class Change(Card, frozen=True, kw_only=True):
 
 
 class Diff(Struct, frozen=True):
-    """`base` is the commit that was compared. `other_files` have changed too, but have no concept."""
+    """`base` is the commit that was compared. `other_files` have changed too, but have no concept.
+
+    The changes that leave users behind come first, so that no limit hides them.
+    """
 
     base: str
     changes: list[Change]
@@ -73,7 +76,8 @@ def touched_since(view: BundleView, base: str | None = None) -> Touched:
     own = view.layout.prefix + "/"
     others = {file.path for file in files if not file.path.startswith(own)} - code.read
     others -= {file.path for file in concepts.values()}
-    diff = Diff(commit, _changes(view, entries, code), sorted(filter(view.shows, others)))
+    changes = sorted(_changes(view, entries, code), key=lambda change: not change.left_behind)
+    diff = Diff(commit, changes, sorted(filter(view.shows, others)))
     return Touched(diff, view, roots, {root.id for root in roots if root.code in code.imported})
 
 

@@ -1,6 +1,6 @@
 """What can be wrong with a concept, judged from its own file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -43,16 +43,16 @@ def check_file(within: tuple[Layout, Ontology], path: str) -> Checked:
     concept = load_concept(layout, path)
     if isinstance(concept, Problem):
         return Checked([concept])
-    problems = list(concept.problems)
+    problems, line_of = list(concept.problems), line_finder(layout, path)
     for severity, code, field, message in (*_envelope(concept), *_shape(concept, layout)):
-        problems.append(Problem(severity, code, line_of(layout, path, field), message))
+        problems.append(Problem(severity, code, line_of(field), message))
     if concept.document.frontmatter.get("type") and not is_catalog(concept.record.node.id):
         problems += check_fields(ontology, concept.document.frontmatter)
     return Checked(problems, concept.mentions)
 
 
-def line_of(layout: Layout, path: str, field: FieldPath) -> int:
-    return field_line(read_bytes(layout, path), *field) if field else 1
+def line_finder(layout: Layout, path: str) -> Callable[[FieldPath], int]:
+    return lambda field: field_line(read_bytes(layout, path), *field) if field else 1
 
 
 _Found = tuple[Severity, str, FieldPath, str]

@@ -11,6 +11,7 @@ from okf.errors import InputError
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
 from okf.query.blind_spots import BlindSpot, blind_spots
+from okf.query.bounds import MOST, CutFrom, shortened
 from okf.query.co_changes import CoChange, recorded_co_changes
 from okf.query.diff import Diff, Touched
 from okf.query.reach import Group, Reach, Reached, Through, group_of
@@ -53,13 +54,15 @@ class Impact(Struct, frozen=True, omit_defaults=True):
     owners: list[Owner]
     provenance: Provenance
     diff: Diff | None = None
+    cut_from: CutFrom = {}
 
 
 def impact(
     view: View, refs: Sequence[str], *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
 ) -> Impact:
     roots = resolve_all(view, refs)
-    return impact_of(view, roots, Reach(view, roots, guesses=basis == "all"), depth=depth, limit=limit)
+    reach = Reach(view, roots, guesses=basis == "all")
+    return within_bounds(impact_of(view, roots, reach, depth=depth, limit=limit), limit)
 
 
 def impact_of_diff(
@@ -70,7 +73,12 @@ def impact_of_diff(
     found = impact_of(touched.view, touched.roots, reach, depth=depth, limit=limit)
     hit = [reached.node for reached in reach.hits]
     owners = owners_of(touched.view, [*touched.roots, *hit], touched.diff.other_files)
-    return structs.replace(found, owners=owners, diff=touched.diff)
+    return within_bounds(structs.replace(found, owners=owners, diff=touched.diff), limit)
+
+
+def within_bounds(found: Impact, limit: int) -> Impact:
+    """Cut the lists that stand beside the hits. A `limit` may raise their bound, but does not lower it."""
+    return shortened(found, max(limit, MOST), "roots", "changed", "co_changes", "owners", "diff")
 
 
 def resolve_all(view: View, refs: Sequence[str]) -> list[Node]:

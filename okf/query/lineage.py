@@ -29,11 +29,13 @@ class Hop(Card, frozen=True, kw_only=True):
 
 
 class Lineage(Struct, frozen=True):
-    """`cut` is true if the depth or the limit left something out."""
+    """`cut` is true if the depth or the limit left something out. The totals are within the depth."""
 
     root: Card
     upstream: list[Hop]
     downstream: list[Hop]
+    upstream_total: int
+    downstream_total: int
     cut: bool
     provenance: Provenance
 
@@ -59,9 +61,16 @@ def lineage(
     root = resolve(view, ref)
     upstream = _follow(view, root.id, "up", depth + 1) if up else []
     downstream = _follow(view, root.id, "down", depth + 1) if down else []
-    kept = [[step for step in steps if step[1] <= depth][:limit] for steps in (upstream, downstream)]
-    cut = len(kept[0]) + len(kept[1]) < len(upstream) + len(downstream)
-    return Lineage(view.card(root), _hops(view, kept[0]), _hops(view, kept[1]), cut, view.provenance)
+    above, below = ([step for step in steps if step[1] <= depth] for steps in (upstream, downstream))
+    return Lineage(
+        root=view.card(root),
+        upstream=_hops(view, above[:limit]),
+        downstream=_hops(view, below[:limit]),
+        upstream_total=len(above),
+        downstream_total=len(below),
+        cut=len(above[:limit]) + len(below[:limit]) < len(upstream) + len(downstream),
+        provenance=view.provenance,
+    )
 
 
 _Step = tuple[ConceptId, int, Edge, ConceptId]

@@ -1,5 +1,6 @@
 """`okf show`, `okf links` and the whole graph."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from okf.format.model import Edge
 from okf.format.names import ConceptId
+from okf.query.bounds import MOST
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
 from okf.query.view import View
@@ -19,11 +21,14 @@ class Shown(Card, frozen=True, kw_only=True):
 
 
 class Links(Struct, frozen=True):
-    """`nodes` are the other ends of `edges`."""
+    """`nodes` are the other ends of `edges`. The totals count the edges before a limit cut them."""
 
     root: Card
     edges: list[Edge]
     nodes: list[Card]
+    total: int
+    outbound_total: int
+    inbound_total: int
     provenance: Provenance
 
 
@@ -42,19 +47,40 @@ def show(view: View, ref: str) -> Shown:
 
 
 def links(
-    view: View, ref: str, *, inbound: bool = True, outbound: bool = True, rels: Sequence[str] = ()
+    view: View,
+    ref: str,
+    *,
+    inbound: bool = True,
+    outbound: bool = True,
+    rels: Sequence[str] = (),
+    limit: int = MOST,
 ) -> Links:
+    """`limit` cuts each direction."""
     root = resolve(view, ref)
     found = view.graph.edges_from([root.id]) if outbound else []
     if inbound:
         found += [
             edge for edge in view.graph.edges_to([root.id]) if not (outbound and edge.source == root.id)
         ]
-    edges = [edge for edge in found if not rels or edge.rel in rels]
+    found = [edge for edge in found if not rels or edge.rel in rels]
+    leaving = [edge for edge in found if edge.source == root.id]
+    arriving = [edge for edge in found if edge.source != root.id]
+    edges = _some(leaving, limit) + _some(arriving, limit)
     others = view.graph.nodes(
         sorted({edge.target if edge.source == root.id else edge.source for edge in edges})
     )
-    return Links(view.card(root), edges, view.cards(others.values()), view.provenance)
+    cards = view.cards(others.values())
+    return Links(view.card(root), edges, cards, len(found), len(leaving), len(arriving), view.provenance)
+
+
+def _some(edges: list[Edge], limit: int) -> list[Edge]:
+    """The rels take turns, so that a thousand calls do not hide the one decision. The order stays."""
+    counts: Counter[str] = Counter()
+    turns = []
+    for place, edge in enumerate(edges):
+        counts[edge.rel] += 1
+        turns.append((counts[edge.rel], place))
+    return [edges[place] for place in sorted(place for _, place in sorted(turns)[: max(limit, 0)])]
 
 
 def subgraph(view: View, root: str | None = None, *, hops: int = 2) -> Subgraph:

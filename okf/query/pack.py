@@ -66,7 +66,9 @@ def pack(
     result = packed(max_nodes)
     if result.tokens <= budget:
         return result
-    sizes = range(min(len(result.nodes) - 1, 50), 0, -1)
+    # Each try reads the root again, which is slow if the root is what is too large.
+    is_hopeless = count_tokens(view.graph.body(root.id)) > budget and packed(1).tokens > budget
+    sizes = range(0 if is_hopeless else min(len(result.nodes) - 1, 50), 0, -1)
     fits = next((f", or --max-nodes {size}" for size in sizes if packed(size).tokens <= budget), None)
     raise RefusedError(
         "over-budget",
@@ -103,7 +105,7 @@ def _walk(view: View, root: Node, hops: int) -> tuple[list[Step], list[Edge]]:
     steps = {root.id: Step(root, 0, None)}
     edges: list[Edge] = []
     waiting: list[Edge] = []  # those that cost a hop, from nodes of this hop
-    level, hop = [root], 0
+    level, hop, order = [root], 0, {root.id: 0}
     while level or (waiting and hop < hops):
         if level:
             found = view.graph.edges_from(
@@ -115,17 +117,18 @@ def _walk(view: View, root: Node, hops: int) -> tuple[list[Step], list[Edge]]:
             followed = [edge for edge in found if edge.rel in FREE_RELS]
         else:
             followed, waiting, hop = waiting, [], hop + 1
-        reached = list(_ranked(view, followed, steps, hop))
+        reached = list(_ranked(view, followed, order, hop))
+        order |= {step.node.id: place for place, step in enumerate(reached, len(order))}
         steps |= {step.node.id: step for step in reached}
         level = [step.node for step in reached]
     return list(steps.values()), edges
 
 
-def _ranked(view: View, edges: list[Edge], seen: Mapping[ConceptId, Step], hop: int) -> Iterator[Step]:
-    order = {concept: place for place, concept in enumerate(seen)}
+def _ranked(view: View, edges: list[Edge], order: Mapping[ConceptId, int], hop: int) -> Iterator[Step]:
+    """`order` has the place of each concept that is reached already."""
     via: dict[ConceptId, Edge] = {}
     for edge in sorted(edges, key=lambda edge: (edge.basis == "inferred", order[edge.source])):
-        if edge.target not in seen:
+        if edge.target not in order:
             via.setdefault(edge.target, edge)
     nodes = [node for node in view.graph.nodes(via).values() if node.type not in BYSTANDERS]
     return (Step(node, hop, via[node.id]) for node in best_first(view, nodes))

@@ -12,8 +12,9 @@ from okf.format.model import Node
 from okf.format.names import ConceptId, by_code, folder_of
 from okf.query.around import contents, enclosing
 from okf.query.blind_spots import BlindSpot, blind_spots
+from okf.query.bounds import MOST, CutFrom, shortened
 from okf.query.diff import Touched
-from okf.query.impact import LIMIT, Basis, resolve_all
+from okf.query.impact import Basis, resolve_all
 from okf.query.pytest_ids import Covered, covering_tests, pytest_ids
 from okf.query.reach import Reach, group_of
 from okf.query.results import Card, Provenance
@@ -33,17 +34,18 @@ class ReachingTest(Card, frozen=True, kw_only=True):
 class ReachingTests(Struct, frozen=True):
     """`unmatched` holds the coverage contexts that ran the code and name no test of the graph.
 
-    A limit cuts `tests`, and `pytest_ids` with them. `total` counts the tests before that.
+    `total` counts the tests before a limit cut them. Then `pytest_ids` is null: a runner gets all or none.
     """
 
     roots: list[ConceptId]
     tests: list[ReachingTest]
     total: int
-    pytest_ids: list[str]
+    pytest_ids: list[str] | None
     unmatched: list[str]
     blind_spots: list[BlindSpot]
     blind_spots_total: int
     provenance: Provenance
+    cut_from: CutFrom = {}
 
 
 class _Found(NamedTuple):
@@ -58,14 +60,14 @@ def reaching_tests(
     *,
     basis: Basis = "all",
     coverage: Path | None = None,
-    limit: int | None = None,
+    limit: int | None = MOST,
 ) -> ReachingTests:
     roots = resolve_all(view, refs)
     return _answer(view, roots, partial(Reach, view, roots), basis, coverage, limit, importers=False)
 
 
 def reaching_tests_of_diff(
-    touched: Touched, *, basis: Basis = "all", coverage: Path | None = None, limit: int | None = None
+    touched: Touched, *, basis: Basis = "all", coverage: Path | None = None, limit: int | None = MOST
 ) -> ReachingTests:
     return _answer(touched.view, touched.roots, touched.reach, basis, coverage, limit, importers=True)
 
@@ -92,25 +94,30 @@ def _answer(
         if not known or known.basis == "inferred":
             found[node.id] = _Found(node, "coverage", known.depth if known else None)
     ordered = sorted(found.values(), key=_rank)
-    cards = view.cards(one.node for one in ordered)
-    # A test that a diff has deleted is no longer there to run.
-    kept = [(card, one) for card, one in zip(cards, ordered, strict=True) if card.line or not view.source]
-    total, kept = len(kept), kept[:limit]
-    ids = pytest_ids(view, [one.node for _, one in kept]) + [id for id in covered.unmatched if ".py::" in id]
+    if view.source:  # a test that a diff has deleted is no longer there to run
+        lines = view.lines([one.node for one in ordered])
+        ordered = [one for one in ordered if one.node.id in lines]
+    kept = ordered[:limit]
     spots = blind_spots(view, reach.changed, [reached.node for reached in reach.hits])
-    return ReachingTests(
+    answer = ReachingTests(
         roots=[root.id for root in roots],
         tests=[
             ReachingTest.of(card, basis=one.basis, depth=one.depth, covered=card.id in covered.tests)
-            for card, one in kept
+            for card, one in zip(view.cards(one.node for one in kept), kept, strict=True)
         ],
-        total=total,
-        pytest_ids=list(dict.fromkeys(ids)),
+        total=len(ordered),
+        pytest_ids=_ids(view, kept, covered) if len(kept) == len(ordered) else None,
         unmatched=covered.unmatched,
-        blind_spots=spots[:LIMIT],
+        blind_spots=spots[:limit],
         blind_spots_total=len(spots),
         provenance=view.provenance,
     )
+    return shortened(answer, None if limit is None else max(limit, MOST), "roots", "unmatched")
+
+
+def _ids(view: View, tests: Sequence[_Found], covered: Covered) -> list[str]:
+    ids = pytest_ids(view, [one.node for one in tests]) + [id for id in covered.unmatched if ".py::" in id]
+    return list(dict.fromkeys(ids))
 
 
 def _to_the_end(reach: Reach) -> Reach:

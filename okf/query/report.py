@@ -14,6 +14,7 @@ from okf.code.parsing import Outline
 from okf.code.unused import is_implicit, unused_symbols
 from okf.errors import InputError
 from okf.query.blind_spots import is_test_file
+from okf.query.bounds import MOST, CutFrom, shortened
 from okf.query.results import Provenance
 from okf.query.view import BundleView
 
@@ -76,6 +77,7 @@ class Report(Struct, frozen=True):
     unused: list[Unused]
     unused_total: int
     provenance: Provenance
+    cut_from: CutFrom = {}
 
 
 def report(view: BundleView, *, limit: int = LIMIT) -> Report:
@@ -84,7 +86,8 @@ def report(view: BundleView, *, limit: int = LIMIT) -> Report:
         raise InputError(
             "no-code-layer", f"{view.layout.root} has no code layer. Run `okf init` in a repository"
         )
-    return view.source.with_analysis(lambda analysis: _report(view, analysis, limit))
+    found = view.source.with_analysis(lambda analysis: _report(view, analysis, limit))
+    return shortened(found, max(limit, MOST), "files", "cycles")
 
 
 def _report(view: BundleView, analysis: Analysis, limit: int) -> Report:

@@ -1,5 +1,7 @@
 """The pieces that every result is made of, and a result as JSON."""
 
+import json
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
@@ -7,6 +9,8 @@ from msgspec import Struct, structs
 from okf.code.source import Freshness
 from okf.format.model import Edge, Trust
 from okf.format.names import ConceptId, qualified
+
+_BATCH = 2000
 
 
 class MemberState(Struct, frozen=True, omit_defaults=True):
@@ -94,3 +98,25 @@ def to_json(value: object) -> Any:
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
     return value
+
+
+def json_pieces(result: object) -> Iterator[str]:
+    """A result's JSON text, in pieces. Whole, that of a large graph would take gigabytes."""
+    if not isinstance(result, Struct) or isinstance(result, Edge):
+        yield json.dumps(to_json(result), ensure_ascii=False)
+        return
+    fields = structs.asdict(result).items()
+    long = {name: value for name, value in fields if isinstance(value, list) and len(value) > _BATCH}
+    rest = to_json(structs.replace(result, **{name: [] for name in long}))
+    yield "{"
+    for at, (name, value) in enumerate(rest.items()):
+        yield f'{", " * bool(at)}"{name}": '
+        yield from _in_batches(long[name]) if name in long else [json.dumps(value, ensure_ascii=False)]
+    yield "}"
+
+
+def _in_batches(items: list[Any]) -> Iterator[str]:
+    for start in range(0, len(items), _BATCH):
+        text = json.dumps(to_json(items[start : start + _BATCH]), ensure_ascii=False)
+        yield (", " if start else "[") + text[1:-1]
+    yield "]"

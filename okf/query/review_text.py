@@ -32,7 +32,7 @@ def review_markdown(review: "Review") -> str:
         _section("Tests to run", _test_rows(review)),
         [f"**Owners:** {_few([code_span(each.owner) for each in review.owners], 8)}"] * bool(review.owners),
         _section("Blind spots", list(_blind_rows(review)), rows=3, total=review.blind_spots_total),
-        [f"<sub>Reproduce with {code_span(f'okf review --base {base}')}; `--json` has the full lists.</sub>"],
+        [f"<sub>Reproduce with {code_span(f'okf review --base {base}')}; `--json` has longer lists.</sub>"],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 

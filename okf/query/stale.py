@@ -12,6 +12,7 @@ from okf.code.revision import ChangedFile, changed_files, read_blobs, starting_p
 from okf.format.model import Node, Record
 from okf.format.names import ConceptId
 from okf.format.problems import UnreadableError
+from okf.query.bounds import MOST, CutFrom, shortened
 from okf.query.live import record_of
 from okf.query.results import Provenance
 from okf.query.staleness import broken_ties, has_expired
@@ -46,9 +47,13 @@ class NotesLeft(Struct, frozen=True):
 
 
 class Staleness(Struct, frozen=True):
-    """`anchored` and `unanchored` count links to code. Edits behind the second kind go unseen."""
+    """`anchored` and `unanchored` count links to code. Edits behind the second kind go unseen.
+
+    `concepts` counts those that are stale, also where a limit cut `stale`.
+    """
 
     stale: list[Stale]
+    concepts: int
     fixed: list[Stale]
     notes_left: list[NotesLeft]
     anchored: int
@@ -56,9 +61,10 @@ class Staleness(Struct, frozen=True):
     unanchored_in: list[ConceptId]
     base: str | None
     provenance: Provenance
+    cut_from: CutFrom = {}
 
 
-def stale(view: BundleView, *, base: str | None = None) -> Staleness:
+def stale(view: BundleView, *, base: str | None = None, limit: int | None = MOST) -> Staleness:
     """With `base`, only what was not stale yet where HEAD left it."""
     commit = starting_point(view.layout, base) if base is not None else None
     records = view.files.all_records()
@@ -76,8 +82,9 @@ def stale(view: BundleView, *, base: str | None = None) -> Staleness:
     # What a requirement `affects` is about to change, so an anchor would only flag the planned work.
     watched = [tie for tie in ties if tie.edge.rel != "affects" or "trace_status" not in tie.edge.facts]
     bare = [tie.knowledge.id for tie in watched if not parse_anchor(tie.anchor)]
-    return Staleness(
+    found = Staleness(
         stale=sorted(entries, key=_order),
+        concepts=len({entry.id for entry in entries}),
         fixed=[],
         notes_left=[],
         anchored=len(watched) - len(bare),
@@ -86,6 +93,7 @@ def stale(view: BundleView, *, base: str | None = None) -> Staleness:
         base=commit,
         provenance=view.provenance,
     )
+    return shortened(found, limit)
 
 
 def _order(entry: Stale) -> tuple[str, str]:

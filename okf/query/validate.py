@@ -1,6 +1,7 @@
 """`okf validate`: every finding in a bundle, or in some of its files."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
@@ -11,26 +12,36 @@ from okf.format.mentions import Mention
 from okf.format.model import CODE_PRODUCER, HISTORY_PRODUCER, Edge, Node
 from okf.format.names import folder_of
 from okf.format.problems import Severity
-from okf.query.findings import Finding, check_file, line_of
+from okf.query.bounds import MOST, CutFrom, first_of_each
+from okf.query.findings import Finding, check_file, line_finder
 from okf.query.results import Provenance
 from okf.query.rules import family_findings
 from okf.query.view import BundleView
 
-_ORDER = {"error": 0, "warning": 1, "info": 2}
+_ORDER: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 
 
 class Validation(Struct, frozen=True):
-    """`ok` is false on an error and, if strict, on a warning or an unknown type."""
+    """`ok` is false on an error and, if strict, on a warning or an unknown type.
+
+    `ok`, `total`, `totals` and `codes` are of every finding, also those that a limit cut.
+    """
 
     ok: bool
     concepts: int
     findings: list[Finding]
+    total: int
+    totals: dict[Severity, int]
+    codes: dict[str, int]
     fixed: list[str]
     provenance: Provenance
+    cut_from: CutFrom = {}
 
 
-def validate(view: BundleView, *, strict: bool = False, paths: Collection[str] | None = None) -> Validation:
-    """`paths`, in the bundle, confines the work to those files."""
+def validate(
+    view: BundleView, *, strict: bool = False, paths: Collection[str] | None = None, limit: int | None = MOST
+) -> Validation:
+    """`limit` cuts the findings of each code. `paths` confines the work to those files, and cuts none."""
     present = sorted(view.listing.paths())
     chosen = present if paths is None else sorted(set(present).intersection(paths))
     nodes = (
@@ -45,8 +56,16 @@ def validate(view: BundleView, *, strict: bool = False, paths: Collection[str] |
         *_of_catalogs(view, None if paths is None else {folder_of(path) for path in paths}),
     ]
     findings = sorted(set(findings), key=lambda f: (_ORDER[f.severity], f.path, f.line, f.code, f.message))
+    severities = Counter(finding.severity for finding in findings)
     return Validation(
-        not any(fails(finding, strict) for finding in findings), len(nodes), findings, [], view.provenance
+        ok=not any(fails(finding, strict) for finding in findings),
+        concepts=len(nodes),
+        findings=first_of_each(findings, lambda finding: finding.code, limit if paths is None else None),
+        total=len(findings),
+        totals={severity: severities[severity] for severity in _ORDER},
+        codes=dict(Counter(finding.code for finding in findings)),
+        fixed=[],
+        provenance=view.provenance,
     )
 
 
@@ -62,11 +81,10 @@ def _of_files(view: BundleView, paths: Sequence[str]) -> Iterator[Finding]:
         for problem in checked.problems:
             yield Finding(problem.severity, problem.code, path, problem.line, problem.message)
         view.files.named({name for mention in checked.mentions for name in mention.target.names})
+        line_of = line_finder(view.layout, path)
         for mention in checked.mentions:
             for severity, code, message in _of_mention(view, path, mention):
-                yield Finding(
-                    severity, code, path, mention.line or line_of(view.layout, path, mention.field), message
-                )
+                yield Finding(severity, code, path, mention.line or line_of(mention.field), message)
 
 
 def _of_mention(view: BundleView, path: str, mention: Mention) -> Iterator[tuple[Severity, str, str]]:

@@ -19,6 +19,7 @@ from okf.format.model import CODE_PRODUCER, Node
 from okf.format.names import ConceptId, by_code
 from okf.format.relink import relink_body
 from okf.format.targets import path_target, wiki_target
+from okf.query.bounds import MOST, shortened
 from okf.query.stale import NotesLeft, Stale, Staleness, stale
 from okf.query.ties import Ties
 from okf.query.view import BundleView, ReadOptions, open_view
@@ -36,21 +37,23 @@ def follow_moves(
     base: str | None = None,
     actor: str | None = None,
     force: bool = False,
+    limit: int = MOST,
 ) -> Staleness:
     """Returns what is stale afterwards. It syncs if anything moved, since links need the new concepts."""
     with open_view(layout, options) as view:
-        found = stale(view, base=base)
+        found = stale(view, base=base, limit=None)
         moves = _moved_notes(view) | {
             each.target: each.moved_to for each in found.stale if each.target and each.moved_to
         }
     if not moves:
-        return found
+        return shortened(found, limit)
     check_branch(layout, actor_for(layout, actor))
     sync(layout)
     with changing(layout, actor, force=force) as change:
         fixed, left = _follow(change, found.stale, _moved_notes(change.view) | moves)
     with open_view(layout, options) as view:
-        return structs.replace(stale(view, base=base), fixed=fixed, notes_left=left)
+        remaining = stale(view, base=base, limit=None)
+    return shortened(structs.replace(remaining, fixed=fixed, notes_left=left), limit)
 
 
 def _moved_notes(view: BundleView) -> dict[str, str]:

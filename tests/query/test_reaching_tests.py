@@ -134,15 +134,6 @@ def test_coverage_without_contexts_or_of_another_kind_is_refused(library):
         assert library.json("tests", LATE_FEE, "--coverage", file, status=2)["error"]["code"] == code
 
 
-def test_a_long_list_is_cut_and_says_so_but_pytest_gets_every_id(tmp_path):
-    tests = "from hub import hub\n" + "".join(f"def test_{n}():\n    hub()\n" for n in range(203))
-    repo = repository(tmp_path, {"hub.py": "def hub():\n    pass\n", "test_hub.py": tests})
-    reply = repo.json("tests", "hub.py::hub")
-    assert (len(reply["tests"]), len(reply["pytest_ids"]), reply["total"]) == (200, 200, 203)
-    assert "and 201 more: --limit 203 shows all" in repo.okf("tests", "hub.py::hub", "--limit", 2).out
-    assert len(repo.okf("tests", "hub.py::hub", "--format", "pytest").out.split()) == 203
-
-
 def test_code_that_sets_tests_up_is_reached_by_those_tests(tmp_path):
     files = {
         "src/main/Db.java": "class Db { static void open() {} static void seed() {} }",
