@@ -15,7 +15,7 @@ from okf.cli.usage import did_you_mean
 from okf.format.model import Edge
 from okf.query.results import Card
 from okf.write import authoring
-from okf.write.authoring import Vocabulary
+from okf.write.authoring import Vocabulary, Written
 from okf.write.fields import read_assignments
 
 _READ_KEYS = ("title", "description", "tags", "status", "stale_after", "truth_state")
@@ -49,6 +49,12 @@ def _fields(assignments: Iterable[str]) -> dict[str, Any]:
     return fields
 
 
+def _warned(card: Written) -> Written:
+    for warning in card.warnings:
+        warn(warning)
+    return card
+
+
 def _rel_and_ref(text: str) -> tuple[str, str]:
     rel, equals, ref = text.partition("=")
     if not (equals and rel.strip() and ref.strip()):
@@ -77,7 +83,7 @@ def _new(args: Namespace) -> Reply:
     card = authoring.new(
         layout, args.type, args.title, links=args.link, fields=fields, body=body, actor=args.actor
     )
-    return _done("Wrote", layout, card)
+    return _done("Wrote", layout, _warned(card))
 
 
 def _link_flags(parser: ArgumentParser) -> None:
@@ -118,7 +124,7 @@ def _set_flags(parser: ArgumentParser) -> None:
 def _set(args: Namespace) -> Reply:
     layout, fields = layout_of(args), _fields(args.fields)
     card = authoring.set_fields(layout, args.ref, fields, actor=args.actor, force=args.force)
-    return _done(f"Set {inert(', '.join(fields))} in", layout, card)
+    return _done(f"Set {inert(', '.join(fields))} in", layout, _warned(card))
 
 
 def _mv_flags(parser: ArgumentParser) -> None:
@@ -192,7 +198,10 @@ def _family_text(found: Vocabulary) -> Iterator[str]:
 
 COMMANDS = {
     "new": Command(
-        _new, _new_flags, Card, 'okf new DecisionRecord "Cap parcels at 30 kg" --link governs=validate_weight'
+        _new,
+        _new_flags,
+        Written,
+        'okf new DecisionRecord "Cap parcels at 30 kg" --link governs=validate_weight',
     ),
     "link": Command(
         _link,
@@ -200,7 +209,7 @@ COMMANDS = {
         Edge,
         'okf link decisions/retry mitigates risks/outage --reason "Outages are short."',
     ),
-    "set": Command(_set, _set_flags, Card, "okf set decisions/retry status=accepted tags=network,billing"),
+    "set": Command(_set, _set_flags, Written, "okf set decisions/retry status=accepted tags=network,billing"),
     "mv": Command(_mv, _mv_flags, Card, "okf mv decisions/retry decisions/network/"),
     "rm": Command(_rm, _rm_flags, Card, "okf rm decisions/retry"),
     "verify": Command(_verify, _verify_flags, Card, "okf verify decisions/retry"),

@@ -91,17 +91,18 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name not in COMMANDS:
         raise unknown_command(name, COMMANDS)
     from okf.cli.terminal import showing_progress
-    from okf.query.results import to_json
+    from okf.query.results import json_pieces, to_json
 
     args = parser_for(name).parse_line(arguments[1:])
     with showing_progress(also_in_logs=name == "init"):
         reply = args.run_command(args)
-    if args.json and reply.result is not None:
-        print(
-            json.dumps(to_json(reply.result), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-        )
-    else:
+    if not args.json or reply.result is None:
         sys.stdout.writelines(line.removesuffix("\n") + "\n" for line in reply.text)
+    elif sys.stdout.isatty():
+        print(json.dumps(to_json(reply.result), ensure_ascii=False, indent=2))
+    else:
+        sys.stdout.writelines(json_pieces(reply.result))
+        print()
     return int(reply.status)
 
 

@@ -4,11 +4,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.cli.impact_text import more
 from okf.cli.terminal import card_text, inert, paint, plural, warn
 from okf.cli.usage import did_you_mean, nearest
 from okf.format.markdown import BEGIN, END
 from okf.format.names import fold
 from okf.format.yaml_text import dump_fields
+from okf.query.bounds import MOST
 from okf.query.briefing import describe_rel
 from okf.query.lookup import Links, Shown, links, show
 from okf.query.search import SearchResult, search
@@ -79,16 +81,18 @@ def _links_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--in", dest="inbound", action="store_true", help="only edges that lead to it")
     parser.add_argument("--out", dest="outbound", action="store_true", help="only edges that leave it")
     parser.add_argument("--rel", action="append", default=[], help="only edges with this rel")
+    parser.add_argument(
+        "--limit", type=at_least(0), default=MOST, metavar="N", help=f"edges each way (default: {MOST})"
+    )
     add_read_flags(parser)
 
 
 def _links(args: Namespace) -> Reply:
     both = args.inbound == args.outbound
     with reading(args) as view:
-        result = links(
-            view, args.ref, inbound=both or args.inbound, outbound=both or args.outbound, rels=args.rel
-        )
-        if not result.edges:
+        inbound, outbound = both or args.inbound, both or args.outbound
+        result = links(view, args.ref, inbound=inbound, outbound=outbound, rels=args.rel, limit=args.limit)
+        if not result.total:
             _warn_of_slips(
                 "rel", [rel for rel in args.rel if not view.ontology.knows_rel(rel)], view.ontology.rel_names
             )
@@ -100,12 +104,17 @@ def links_text(result: Links) -> Iterator[str]:
     cards = {card.id: card for card in result.nodes}
     outbound = [(edge, edge.target) for edge in result.edges if edge.source == result.root.id]
     inbound = [(edge, edge.source) for edge in result.edges if edge.source != result.root.id]
-    for title, edges in (("Out", outbound), ("In", inbound)):
-        if edges:
-            yield f"{title}: {plural(len(edges), 'edge')}"
+    for title, edges, total in (
+        ("Out", outbound, result.outbound_total),
+        ("In", inbound, result.inbound_total),
+    ):
+        if total:
+            yield f"{title}: {plural(total, 'edge')}"
         for edge, other in sorted(edges, key=lambda pair: pair[0].rel):
             yield f"  {inert(describe_rel(edge)):<12} {card_text(cards[other])}"
-    if not result.edges:
+        if total > len(edges):
+            yield more(len(edges), total)
+    if not result.total:
         yield "No such edges."
     yield from map(inert, result.provenance.notes())
 

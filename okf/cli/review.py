@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from okf.cli.authoring import add_write_flags
-from okf.cli.command import Command, Reply, add_read_flags, layout_of, read_options, reading_bundle
+from okf.cli.command import Command, Reply, add_read_flags, at_least, layout_of, read_options, reading_bundle
 from okf.cli.terminal import inert, paint, plural
+from okf.query.bounds import MOST
 from okf.query.review import Review, review
 from okf.query.stale import Stale, Staleness, stale
 from okf.write.following import follow_moves
@@ -14,22 +15,34 @@ from okf.write.following import follow_moves
 _NAMED = 3
 
 
+def _add_limit(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit", type=at_least(0), default=MOST, metavar="N", help=f"entries in each list (default: {MOST})"
+    )
+
+
 def _stale_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="only what has gone stale since HEAD left REF")
     parser.add_argument("--fix", action="store_true", help="follow moves and renames, and carry notes along")
     add_write_flags(parser, force="with --fix, also change a concept whose `truth_state` closes it")
+    _add_limit(parser)
     add_read_flags(parser)
 
 
 def _stale(args: Namespace) -> Reply:
     if args.fix:
         result = follow_moves(
-            layout_of(args), read_options(args), base=args.base, actor=args.actor, force=args.force
+            layout_of(args),
+            read_options(args),
+            base=args.base,
+            actor=args.actor,
+            force=args.force,
+            limit=args.limit,
         )
     else:
         with reading_bundle(args, live=True) as view:
-            result = stale(view, base=args.base)
-    return Reply(result, _stale_text(result, args.base), int(bool(result.stale)))
+            result = stale(view, base=args.base, limit=args.limit)
+    return Reply(result, _stale_text(result, args.base), int(bool(result.concepts)))
 
 
 def _stale_text(result: Staleness, base: str | None) -> Iterator[str]:
@@ -40,14 +53,18 @@ def _stale_text(result: Staleness, base: str | None) -> Iterator[str]:
         reason = paint(entry.reason.ljust(8), "yellow")
         yield f"{reason} {paint(inert(entry.title), 'bold')}  {paint(inert(entry.id), 'cyan')}"
         yield from (f"         {inert(line)}" for line in _advice(entry))
-    count, since = len({entry.id for entry in result.stale}), f" since {base}" * bool(base)
+    for name, kept in (("fixed", result.fixed), ("notes_left", result.notes_left), ("stale", result.stale)):
+        if total := result.cut_from.get(name):
+            yield f"and {total - len(kept):,} more {name.replace('_', ' ')}: --limit {total} shows all"
+    count, since = result.concepts, f" since {base}" * bool(base)
     checked = f"{plural(result.anchored, 'anchored link')} checked"
     yield f"{plural(count, 'concept') if count else 'Nothing'} stale{since}; {checked}."
     if result.unanchored:
-        more = len(result.unanchored_in) - _NAMED
+        named = result.unanchored_in[:_NAMED]
+        more = result.cut_from.get("unanchored_in", len(result.unanchored_in)) - len(named)
         yield inert(
             f"{plural(result.unanchored, 'link')} to code without an anchor, so a change goes unseen until"
-            f" `okf verify`: {', '.join(result.unanchored_in[:_NAMED])}" + f" and {more:,} more" * (more > 0)
+            f" `okf verify`: {', '.join(named)}" + f" and {more:,} more" * (more > 0)
         )
 
 
@@ -72,12 +89,13 @@ def _review_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--base", metavar="REF", help="what the branch merges into (default: the default branch)"
     )
+    _add_limit(parser)
     add_read_flags(parser)
 
 
 def _review(args: Namespace) -> Reply:
     with reading_bundle(args, live=True) as view:
-        result = review(view, args.base)
+        result = review(view, args.base, limit=args.limit)
     return Reply(result, [inert(result.markdown.rstrip("\n"))])
 
 

@@ -54,3 +54,13 @@ def test_a_reference_to_an_unreadable_file_gives_the_cause(notes):
 
 def test_a_line_past_the_end_is_refused(library):
     assert "has 13 lines" in library.okf("show", f"{FINES}:99", status=2).err
+
+
+def test_a_captured_tool_yields_its_name_to_the_function_that_it_was_captured_from(library):
+    source = "from langchain_core.tools import tool\n@tool\ndef refund(order):\n    'Pay it back.'\n"
+    library.write({"desk.py": source}).okf("sync")
+    library.okf("capture", "agents")
+    assert library.json("search", "refund", "--type", "Tool")["total"] == 1
+    assert library.json("show", "refund")["code"] == "desk.py::refund"
+    library.okf("new", "Note", "refund", "--link", "depends_on=refund")
+    assert library.json("show", "refund", status=2)["error"]["code"] == "ambiguous-reference"
