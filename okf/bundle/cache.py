@@ -16,6 +16,7 @@ from okf.bundle.layout import CACHE_NAME, Layout
 from okf.errors import RefusedError
 
 WRITE_WAIT_SECONDS = 600.0
+_SEAL = 1_000_000_000
 _FILE_ENDINGS = (".sqlite", "-wal", "-shm", ".lock", ".journal", ".gitignore")
 
 
@@ -63,12 +64,41 @@ def _package_digest(package: str) -> int:
     return digest
 
 
+class _Database(sqlite3.Connection):
+    """SQLite can misread a damaged page without a word, and to check every page at every read is too slow.
+
+    So okf leaves its databases with a time that any other write replaces, and checks those that lack it.
+    """
+
+    file: Path | None = None
+
+    def close(self) -> None:
+        super().close()
+        if self.file and not _is_sealed(self.file):
+            with suppress(OSError):
+                os.utime(self.file, (_SEAL, _SEAL))
+        self.file = None
+
+
+def _is_sealed(file: Path) -> bool:
+    try:
+        return os.stat(file).st_mtime == _SEAL
+    except OSError:
+        return False
+
+
 def open_database(file: Path | None, schema: str, version: str, wait: float) -> sqlite3.Connection:
     """A database that has `schema`, started afresh unless it was made under `version`. None: in memory."""
-    db = sqlite3.connect(file or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False)
+    # A log is there while another okf has the database open, or after one was killed.
+    is_suspect = file and not _is_sealed(file) and not os.path.exists(f"{file}-wal")
+    db = sqlite3.connect(
+        file or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False, factory=_Database
+    )
     wanted = crc32((schema + version).encode()) >> 1 | 1
     try:
         db.execute("PRAGMA synchronous = NORMAL")
+        if is_suspect and (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict)
         if db.execute("PRAGMA user_version").fetchone()[0] != wanted:
             db.execute("PRAGMA page_size = 16384")
             _use_write_ahead_log(db, wait)
@@ -79,6 +109,7 @@ def open_database(file: Path | None, schema: str, version: str, wait: float) -> 
     except sqlite3.Error:
         db.close()
         raise
+    db.file = file
     return db
 
 
@@ -139,6 +170,10 @@ def discard_database(file: Path) -> None:
 def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[None]:
     """One writer to a bundle at a time. SQLite's lock works on every system and dies with its process."""
     file = cache_file(layout, "write.lock")
+    if file.exists() and not os.access(file, os.W_OK):  # SQLite would open it to read, and lock nobody out
+        raise PermissionError(
+            0, "the cache cannot be written; delete it, or correct its owner", str(file.parent)
+        )
     if file.exists() and file.stat().st_size:
         os.truncate(file, 0)
     with closing(sqlite3.connect(file, isolation_level=None)) as db:

@@ -1,6 +1,7 @@
 """Reading concept files within the limit, and writing files whole or not at all."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,10 @@ from threading import get_ident
 
 from okf.bundle.layout import CACHE_NAME, Layout
 from okf.errors import InputError, RefusedError
+from okf.format.names import folder_of
 from okf.format.problems import MAX_CONCEPT_BYTES
+
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if os.name == "nt" else ()
 
 Changes = Mapping[str, bytes | None]  # new contents by path in the bundle; None removes the file
 
@@ -35,15 +39,25 @@ def write_atomically(file: str | Path, data: bytes, scratch: str | Path | None =
     """Replace a file in one step, through a temporary one in `scratch` or else beside it."""
     temporary = f"{scratch or os.path.dirname(file) or '.'}/.okf-{os.getpid()}-{get_ident()}.tmp"
     try:
-        with open(temporary, "wb") as out:
-            out.write(data)
+        with open(temporary, "wb", buffering=0) as out:
+            while data:
+                data = data[out.write(data) :]
         if os.access(file, os.F_OK):
             os.chmod(temporary, os.stat(file).st_mode & 0o7777)
-        os.replace(temporary, file)
+        _replace(temporary, file)
     except OSError as error:
         with suppress(OSError):
             os.unlink(temporary)
         raise InputError("write-failed", f"cannot write {file}: {error.strerror}") from error
+
+
+def _replace(temporary: str, file: str | Path) -> None:
+    """Windows refuses for as long as a reader or a virus scanner has either file open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(temporary, file)
+        time.sleep(pause)
+    return os.replace(temporary, file)
 
 
 def apply_changes(layout: Layout, changes: Changes, *, prune: bool = True) -> None:
@@ -51,9 +65,9 @@ def apply_changes(layout: Layout, changes: Changes, *, prune: bool = True) -> No
 
     Parallel callers leave emptied folders for `prune_folders`, since another may be about to fill them.
     """
-    scratch = scratch_folder(layout)
-    for folder in sorted({os.path.dirname(path) for path in changes}):
-        if not layout.holds(f"{layout.root}/{folder}"):
+    root, scratch = str(layout.root), str(scratch_folder(layout))
+    for folder in sorted(set(map(folder_of, changes))):
+        if not layout.holds(f"{root}/{folder}"):
             raise RefusedError("outside-repository", f"{layout.root / folder} leads out of the repository")
     # Removals come first: on a case-insensitive disk, a removed name may be an added one.
     removed = [path for path, data in changes.items() if data is None]
@@ -64,8 +78,8 @@ def apply_changes(layout: Layout, changes: Changes, *, prune: bool = True) -> No
     made = set()
     for path, data in changes.items():
         if data is not None:
-            file = f"{layout.root}/{path}"
-            if (folder := os.path.dirname(file)) not in made:
+            file = f"{root}/{path}"
+            if (folder := folder_of(file)) not in made:
                 os.makedirs(folder, exist_ok=True)
                 made.add(folder)
             write_atomically(_behind_link(layout, file), data, scratch)
@@ -73,7 +87,7 @@ def apply_changes(layout: Layout, changes: Changes, *, prune: bool = True) -> No
 
 def _behind_link(layout: Layout, file: str) -> str:
     """A concept that is a link to a Markdown file of the repository stays one: that file is edited."""
-    if not os.path.islink(file):
+    if not (os.access(file, os.F_OK) and os.path.islink(file)):  # `access` is the quicker with a new file
         return file
     real = os.path.realpath(file)
     return real if file[-3:] == real[-3:] == ".md" and os.path.isfile(real) and layout.holds(real) else file

@@ -18,10 +18,9 @@ def ignored_paths(listing: Listing) -> Set[str]:
     above = {each for folder in folders for each in PurePosixPath(folder, "index.md").parents}
     paths = {*listing.paths(folders), *(str(folder / "index.md") for folder in above)}
     asked = "".join(f"./{path}\0" for path in paths).encode()  # a leading colon would be a pathspec's magic
-    plain = "-c", "core.fsmonitor="
     try:
-        matched = git_bytes(layout.root, *plain, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked)
-        tracked = git_bytes(layout.root, *plain, "ls-files", "-z")
+        matched = git_bytes(layout.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked)
+        tracked = git_bytes(layout.root, "ls-files", "-z")
     except GitError:  # none is ignored, or Git is missing
         return frozenset()
     ignored = {path.removeprefix(b"./") for path in matched.split(b"\0")} - set(tracked.split(b"\0"))

@@ -9,6 +9,7 @@ from okf.bundle.cache import write_lock
 from okf.bundle.files import read_if_present
 from okf.bundle.journal import apply_together, undo_unfinished
 from okf.bundle.layout import Layout
+from okf.bundle.sparse import refuse_part_of_bundle
 from okf.bundle.walk import Listing, sweep
 from okf.code.anchors import anchor_in
 from okf.errors import InputError
@@ -99,6 +100,7 @@ def changing(layout: Layout, actor: str | None = None, *, force: bool = False) -
     """Holds the write lock. On leaving without an error, the files are written and catalogs follow."""
     actor = actor_for(layout, actor)
     check_branch(layout, actor)
+    refuse_part_of_bundle(layout)
     with write_lock(layout):
         undo_unfinished(layout, lambda paths: _follow(sweep(layout), paths))
         with open_view(layout) as view:

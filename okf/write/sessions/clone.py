@@ -79,8 +79,8 @@ class Clone:
         with write_lock(structs.replace(self.layout, root=folder)):
             marker = folder / "busy"
             if marker.exists():
-                self._tidy_after_kill(marker.read_text(errors="replace"), marker.stat().st_mtime)
-            marker.write_text(session)
+                self._tidy_after_kill(marker.read_text("utf-8", errors="replace"), marker.stat().st_mtime)
+            marker.write_text(session, "utf-8")
             try:
                 yield
             except OkfError:  # anything else, such as Ctrl-C, may have cut the tidying short
@@ -91,16 +91,14 @@ class Clone:
     def _tidy_after_kill(self, session: str, since: float) -> None:
         if not (record := load_record(self.common, session)):
             return
-        refs = [
-            record.own_ref,
-            *([record.pushed_ref, record.target_ref] if record.remote else []),
-            "packed-refs",
-        ]
+        refs = [record.own_ref, record.pushed_ref, record.target_ref, "packed-refs"]
         locks = [
             *(self.common / "worktrees" / session).glob("*.lock"),
             *(self.common / f"{r}.lock" for r in refs),
+            self.common / "reftable" / "tables.list.lock",
             self.common / "packed-refs.new",
             *records_folder(self.common).glob(".okf-*.tmp"),
+            *self._locks_in_remote(record),
         ]
         time.sleep(1)  # a Git that outlived okf ends by itself
         for lock in locks:
@@ -110,6 +108,16 @@ class Clone:
         self.discard_worktree(merge_folder(record))
         if record.state != "open":
             self.discard_worktree(record.folder)
+
+    def _locks_in_remote(self, record: Record) -> list[Path]:
+        """Git's side of a push to a bare repository on this disk is a child of okf, and dies with it."""
+        try:
+            url = git(self.home, "remote", "get-url", "--push", "--", record.remote)
+        except GitError:
+            return []
+        folder = self.home / url.removeprefix("file://")
+        refs = (record.own_ref, f"refs/heads/{record.target}", "HEAD", "packed-refs")
+        return [folder / f"{ref}.lock" for ref in refs] if os.path.isdir(folder / "objects") else []
 
     def add_worktree(self, folder: Path, *what: str) -> None:
         """Checks out `what` in a folder that Git's own list of exclusions keeps out of the user's status."""
@@ -135,14 +143,6 @@ class Clone:
         shutil.rmtree(trash, ignore_errors=True)
         with suppress(OSError):
             folder.parent.rmdir()
-
-    def remote(self) -> str:
-        names = git(self.home, "remote").split("\n")
-        return "origin" if "origin" in names else names[0]
-
-    def remote_urls(self, remote: str) -> list[str]:
-        """As it was typed, and as Git's `insteadOf` rewrites it."""
-        return [git(self.home, "config", f"remote.{remote}.url"), git(self.home, "remote", "get-url", remote)]
 
     def fetch(self, remote: str, *branches: str) -> None:
         refspecs = [f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}" for branch in branches]
@@ -178,6 +178,11 @@ class Clone:
 
 def merge_folder(record: Record) -> Path:
     return record.folder.with_name(f"{record.id}-merge")
+
+
+def stage_all(folder: Path) -> None:
+    """okf writes new files with LF, which `core.safecrlf` would refuse in a checkout with CRLF."""
+    git(folder, "-c", "core.safecrlf=false", "add", "--all")
 
 
 def as_committer(folder: Path, actor: str, *arguments: str, stdin: bytes = b"") -> str:

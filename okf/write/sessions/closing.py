@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from okf.bundle.cache import write_lock
 from okf.bundle.files import apply_changes
-from okf.bundle.git import GitError, commit_of, git
+from okf.bundle.git import GitError, commit_of, git, remote_urls
 from okf.bundle.journal import undo_unfinished
 from okf.bundle.layout import Layout
 from okf.errors import InputError, OkfError, RefusedError
 from okf.write.forges.choice import NoLoginError, forge_for
 from okf.write.forges.forge import Forge, ForgeError, Pull
-from okf.write.sessions.clone import Clone, as_committer
+from okf.write.sessions.clone import Clone, as_committer, stage_all
 from okf.write.sessions.inspection import check_edits, check_history
 from okf.write.sessions.merging import merge_on_forge, merge_with_git
 from okf.write.sessions.opening import check_out, has_worktree
@@ -73,7 +73,7 @@ def _forge(clone: Clone, record: Record, *, is_needed: bool) -> tuple[Forge | No
     if not record.remote:
         return None, "There is no remote, so the branch is committed in this repository only."
     try:
-        forge = forge_for(clone.layout.settings.forge, clone.remote_urls(record.remote))
+        forge = forge_for(clone.layout.settings.forge, remote_urls(clone.home, record.remote))
     except NoLoginError as error:
         if is_needed:
             raise
@@ -127,7 +127,7 @@ def _commit(clone: Clone, record: Record, *, only_bundle: bool) -> Summary | Non
             raise RefusedError("outside-bundle", message, outside[:20])
         summary = summarise(layout, record, edits, warnings) if edits else None
         apply_changes(layout, catalogs)
-        git(folder, "add", "--all")
+        stage_all(folder)
         if git(folder, "diff", "--cached", "--name-only"):
             message = "\n\n".join(summary or ["Take back the session's changes"])
             as_committer(folder, record.actor, "commit", "--quiet", "--file=-", stdin=message.encode())

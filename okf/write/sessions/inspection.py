@@ -31,6 +31,7 @@ _INSIST = "undo the edit, or stand by it with `okf verify --force` or `okf rm --
 
 def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[Finding]:
     """Refuses on a broken rule or an error, and returns the warnings."""
+    _check_names(edits)
     with open_view(layout) as view:
         findings = findings_in(view, [edit.inner for edit in edits if edit.inner])
         ownership = Ownership(view.ontology, record.actors, record.actor)
@@ -55,6 +56,12 @@ def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[F
         for path in generated.keys() & sync(layout, check=True).paths:
             raise generated_error(generated[path], "this session's change to it")
     return findings
+
+
+def _check_names(edits: Sequence[Edit]) -> None:
+    for edit in edits:
+        if edit.old is None and (shown := edit.path.encode(errors="replace").decode()) != edit.path:
+            raise RefusedError("invalid", f"the name of {shown} is not UTF-8. Rename it, and close again")
 
 
 def check_history(record: Record, since: str) -> None:

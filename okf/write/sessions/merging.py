@@ -10,13 +10,14 @@ from pathlib import Path
 
 from okf.bundle.cache import write_lock
 from okf.bundle.git import GitError, git
+from okf.bundle.sparse import check_out_bundle
 from okf.bundle.walk import sweep
 from okf.errors import RefusedError
 from okf.query.findings import Finding
 from okf.query.view import open_view
 from okf.write.forges.forge import Forge, ForgeError, Pull
 from okf.write.sessions.caches import seed_caches
-from okf.write.sessions.clone import Clone, as_committer, merge_folder
+from okf.write.sessions.clone import Clone, as_committer, merge_folder, stage_all
 from okf.write.sessions.inspection import findings_in, invalid
 from okf.write.sessions.records import BRANCH_PREFIX, Record
 from okf.write.sessions.work import bundle_in, inner_path, paths_between
@@ -40,7 +41,7 @@ def merge_with_git(clone: Clone, record: Record, head: str, title: str) -> None:
             layout = bundle_in(folder, record)
             with write_lock(layout):
                 sync_catalogs(sweep(layout))
-            git(folder, "add", "--all")
+            stage_all(folder)
             message = f"Merge {record.branch}\n\n{title}\n".encode()
             as_committer(folder, record.actor, "commit", "--quiet", "--file=-", stdin=message)
             try:
@@ -145,6 +146,7 @@ def _try_merge(clone: Clone, record: Record, head: str, tip: str) -> None:
     if shared := own & paths_between(clone.home, fork, tip) & paths_between(clone.home, head, tip):
         raise _overlap(record, shared, f"what has landed on {record.target} since the session began")
     git(folder, "reset", "--quiet", "--hard", tip)
+    check_out_bundle(folder, record.bundle)
     try:
         as_committer(folder, record.actor, "merge", "--quiet", "--no-ff", "--no-commit", head)
     except GitError as error:

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from okf.bundle.git import GitError, commit_of, default_branch, git
+from okf.bundle.git import GitError, commit_of, default_branch, git, main_remote
 from okf.bundle.layout import Layout
+from okf.bundle.sparse import check_out_bundle
 from okf.errors import InputError, RefusedError
 from okf.write.actors import actor_for
 from okf.write.sessions.caches import seed_caches
@@ -43,7 +44,7 @@ def open_session(layout: Layout, actor: str | None = None, *, base: str | None =
     clone, actor = Clone(layout), actor_for(layout, actor)
     session = f"{time.time_ns() // 1_000_000:011x}{os.urandom(4).hex()}"
     with clone.locked(session):
-        remote = clone.remote()
+        remote = main_remote(clone.home)
         target, start = _starting_point(clone, remote, base)
         record = Record(
             id=session,
@@ -113,6 +114,7 @@ def branch_safe(actor: str) -> str:
 
 def check_out(clone: Clone, record: Record) -> Layout:
     clone.add_worktree(record.folder, record.branch)
+    check_out_bundle(record.folder, record.bundle)
     layout = bundle_in(record.folder, record)
     seed_caches(clone.layout, layout)
     return layout
@@ -160,7 +162,9 @@ def _check_committed(clone: Clone, record: Record, base: str) -> None:
     for path in wanted:
         if not git(clone.home, "--literal-pathspecs", "ls-tree", record.start, "--", path):
             push = " and push" * bool(record.remote)
-            raise InputError("no-bundle", f"{base} has no {path}. Commit{push} it first, or pass --base")
+            where = f" on {record.remote}" * bool(record.remote)
+            message = f"{base} has no {path}{where}. Commit{push} it first, or pass --base"
+            raise InputError("no-bundle", message)
 
 
 def _count_edits(record: Record, since: str) -> int:

@@ -1,5 +1,7 @@
 """What a clone remembers of its sessions. It lies in Git's own folder, which no commit can write to."""
 
+import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +11,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from okf.bundle.files import write_atomically
-from okf.bundle.git import git
+from okf.bundle.git import git_bytes
 from okf.bundle.layout import Layout, checkout_around
 from okf.bundle.settings import ActorSettings
 from okf.errors import InputError
@@ -55,7 +57,8 @@ class Record(Struct, frozen=True, kw_only=True):
 
 def common_folder(checkout: Path) -> Path:
     """The Git folder that all worktrees of a clone share."""
-    return (checkout / git(checkout, "rev-parse", "--git-common-dir")).resolve()
+    named = git_bytes(checkout, "rev-parse", "--git-common-dir").removesuffix(b"\n")
+    return (checkout / os.fsdecode(named)).resolve()
 
 
 def records_folder(common: Path) -> Path:
@@ -63,7 +66,8 @@ def records_folder(common: Path) -> Path:
 
 
 def save_record(common: Path, record: Record) -> None:
-    write_atomically(records_folder(common) / f"{record.id}.json", msgspec.json.encode(record))
+    text = json.dumps(msgspec.to_builtins(record))  # msgspec's JSON holds no path that is not UTF-8
+    write_atomically(records_folder(common) / f"{record.id}.json", text.encode())
 
 
 def load_record(common: Path, session: str) -> Record | None:
@@ -71,8 +75,8 @@ def load_record(common: Path, session: str) -> Record | None:
     if not re.fullmatch(r"[\w-]{1,64}", session) or not file.is_file():
         return None
     try:
-        return msgspec.json.decode(file.read_bytes(), type=Record)
-    except msgspec.DecodeError as error:
+        return msgspec.convert(json.loads(file.read_bytes()), Record)
+    except (ValueError, msgspec.ValidationError) as error:
         message = f"{file} is damaged ({error}). Delete it: the session's worktree and branch stay"
         raise InputError("bad-session", message) from None
 

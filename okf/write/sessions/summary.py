@@ -54,7 +54,8 @@ def summarise(layout: Layout, record: Record, edits: Sequence[Edit], warnings: S
     lines = [f"Written by {_span(record.actor)} in session `{record.id}`.", *_sections(sections)]
     first = min(headlines, key=lambda pair: pair[0])[1] if headlines else f"Change {edits[0].path}"
     more = f" and {len(edits) - 1} more" if len(edits) > 1 else ""
-    return Summary(redact(shorten(one_line(first), 60)) + more, "\n".join(lines) + "\n")
+    texts = redact(shorten(one_line(first), 60)) + more, "\n".join(lines) + "\n"
+    return Summary(*(text.encode(errors="replace").decode() for text in texts))  # a path may not be UTF-8
 
 
 def _sections(sections: dict[str, list[str]]) -> Iterator[str]:
