@@ -23,7 +23,7 @@ _FILE_ENDINGS = (".sqlite", "-wal", "-shm", ".lock", ".journal", ".gitignore")
 def cache_file(layout: Layout, name: str) -> Path:
     """A path in the cache folder, which is made if need be. Raises OSError where that cannot be done."""
     folder = layout.root / CACHE_NAME
-    _make_folder(folder)
+    folder.mkdir(exist_ok=True)
     entries = list(os.scandir(folder))
     # A clone can hold links here, and SQLite would write through them.
     if folder.is_symlink() or any(entry.is_symlink() for entry in entries):
@@ -169,6 +169,7 @@ def discard_database(file: Path) -> None:
 @contextmanager
 def write_lock(layout: Layout, wait: float = WRITE_WAIT_SECONDS) -> Iterator[None]:
     """One writer to a bundle at a time. SQLite's lock works on every system and dies with its process."""
+    _make_folder(layout.root / CACHE_NAME)
     file = cache_file(layout, "write.lock")
     if file.exists() and not os.access(file, os.W_OK):  # SQLite would open it to read, and lock nobody out
         raise PermissionError(
