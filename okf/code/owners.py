@@ -96,7 +96,11 @@ def parse_rules(text: str, *, gitlab: bool = False) -> list[Rule]:
 
 
 def _owners(text: str) -> tuple[str, ...]:
-    return tuple(word for word in text.partition("#")[0].replace(",", " ").split() if "@" in word)
+    return tuple(
+        word
+        for word in text.partition("#")[0].replace(",", " ").split()
+        if "@" in word and word.isprintable()
+    )
 
 
 def _parts(pattern: str, gitlab: bool) -> tuple[str, ...]:
