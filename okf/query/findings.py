@@ -1,6 +1,7 @@
 """What can be wrong with a concept, judged from its own file."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from okf.bundle.files import read_bytes
 from okf.bundle.layout import Layout
 from okf.format.body import code_blocks_under
 from okf.format.concept import Concept
-from okf.format.frontmatter import field_line
+from okf.format.frontmatter import field_lines
 from okf.format.mentions import MAX_RELS, FieldPath, Mention, malformed_entries
 from okf.format.names import is_catalog
 from okf.format.problems import Problem, Severity
@@ -52,7 +53,9 @@ def check_file(within: tuple[Layout, Ontology], path: str) -> Checked:
 
 
 def line_finder(layout: Layout, path: str) -> Callable[[FieldPath], int]:
-    return lambda field: field_line(read_bytes(layout, path), *field) if field else 1
+    """The file is read once, when a line is first asked for."""
+    lines = cache(lambda: field_lines(read_bytes(layout, path)))
+    return lambda field: lines()(field) if field else 1
 
 
 _Found = tuple[Severity, str, FieldPath, str]

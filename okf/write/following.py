@@ -11,10 +11,11 @@ from okf.code.earlier import whereabouts
 from okf.code.pending import drafts_in
 from okf.format.body import BodyLink
 from okf.format.draft import NotOursError, dressed_like, overlay, plain_text, render
-from okf.format.edit import append_item, foreign_fields_text, replace_body, set_field
+from okf.format.edit import append_item, foreign_fields_text, replace_body, set_each
 from okf.format.fences import split_file
 from okf.format.frontmatter import parse_envelope
 from okf.format.markdown import code_span, relative_url, split_block
+from okf.format.mentions import FieldPath
 from okf.format.model import CODE_PRODUCER, Node
 from okf.format.names import ConceptId, by_code
 from okf.format.relink import relink_body
@@ -118,7 +119,7 @@ class _Repointer:
     def repointed(self, concept: ConceptId, data: bytes) -> bytes:
         """Each link keeps its form: a concept's path, a code reference or a source file's path."""
         parsed = self._change.parse(concept, data)
-        title = parsed.record.node.title
+        title, fields, labels = parsed.record.node.title, dict[FieldPath, str](), dict[str, str]()
         for mention in parsed.mentions:
             old = self._ties.reference_of(mention.target.names)
             if not (new := self._targets.get(old)):
@@ -128,15 +129,17 @@ class _Repointer:
                 is_concept = mention.text.endswith(".md") or mention.text.lstrip("/").startswith(
                     self._site.code_dir + "/"
                 )
-                data = set_field(data, mention.field, f"/{new.id}.md" if is_concept else new.code)
+                fields[mention.field] = f"/{new.id}.md" if is_concept else new.code
             else:
-                before, after = (f"[{code_span(name)}]({mention.text})".encode() for name in (was, new.title))
-                data = data.replace(before, after)
+                before, after = (f"[{code_span(name)}]({mention.text})" for name in (was, new.title))
+                labels |= {before: after} if before != after else {}
             if mention.field == ("to",) and title.endswith(f" {was}"):
-                data = set_field(data, "title", title.removesuffix(was) + new.title)
+                fields["title",] = title.removesuffix(was) + new.title
             if mention.field == ("from",) and title.startswith(f"{was} "):
-                data = set_field(data, "title", new.title + title.removeprefix(was))
-        return relink_body(data, partial(self._destination, concept))
+                fields["title",] = new.title + title.removeprefix(was)
+        for before, after in labels.items():
+            data = data.replace(before.encode(), after.encode())
+        return relink_body(set_each(data, fields), partial(self._destination, concept))
 
     def _destination(self, concept: ConceptId, link: BodyLink) -> str:
         path, mark, fragment = link.destination.partition("#")

@@ -1,9 +1,11 @@
 """Recording that a concept still holds, and for which state of the code."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from okf.format.edit import append_item, remove_field, set_field
-from okf.format.mentions import Mention
+from okf.format.edit import append_item, remove_field, set_each, set_field
+from okf.format.frontmatter import parse_envelope
+from okf.format.mentions import FieldPath, Mention
 from okf.format.model import Node
 from okf.query.staleness import has_expired
 from okf.write.change import Change
@@ -41,23 +43,30 @@ def _with_anchors(change: Change, node: Node, data: bytes) -> bytes:
     """Each `links:` entry to code gets its anchor, and a link of any other form gets an entry to hold one."""
     held = {edge.target for edge in edge_concepts(change.view, node)}
     unheld: dict[str, tuple[str, Node]] = {}
+    anchors: dict[FieldPath, object] = {}
     for mention in change.parse(node.id, data).mentions:
         meant = change.view.files.meant_by(mention.target.names) if mention.rel else ()
         if len(meant) != 1 or not (anchor := change.anchor(node, meant[0])):
             continue
         if mention.field[:1] == ("links",):
-            data = _with_anchor(data, mention, anchor)
+            anchors |= _anchoring(mention, anchor)
             held.add(meant[0].id)
         else:
             unheld.setdefault(meant[0].id, (mention.rel, meant[0]))
-    for rel, target in unheld.values():
-        if target.id not in held:
-            data = append_item(data, "links", link_entry(change, rel, target))
-    return data
+    entries = [link_entry(change, rel, target) for rel, target in unheld.values() if target.id not in held]
+    return _with_entries(set_each(data, anchors), entries)
 
 
-def _with_anchor(data: bytes, mention: Mention, anchor: str) -> bytes:
+def _with_entries(data: bytes, entries: Sequence[object]) -> bytes:
+    if not entries:
+        return data
+    data = append_item(data, "links", entries[0])  # which makes a list of whatever is there
+    length = len((parse_envelope(data).fields or {})["links"])
+    return set_each(data, {("links", at): entry for at, entry in enumerate(entries[1:], length)})
+
+
+def _anchoring(mention: Mention, anchor: str) -> dict[FieldPath, object]:
     if mention.field == ("links",):  # a lone path where a list was expected
-        return set_field(data, "links", [{"target": mention.text, "anchor": anchor}])
+        return {mention.field: [{"target": mention.text, "anchor": anchor}]}
     entry = mention.field if isinstance(mention.field[-1], int) else mention.field[:-1]
-    return set_field(data, (*entry, "anchor"), anchor)
+    return {(*entry, "anchor"): anchor}

@@ -146,3 +146,11 @@ def test_json_comes_in_pieces_that_add_up_to_the_whole(hub):
         pieces = list(results.json_pieces(graph))
     whole = json.dumps(results.to_json(graph), ensure_ascii=False)
     assert "".join(pieces) == whole and max(map(len, pieces)) < len(whole) / 10
+
+
+def test_the_text_of_a_cut_answer_gives_the_total_and_the_flag(hub, branch):
+    text = hub.okf("links", "hub", "--limit", "2").out
+    assert f"In: {MANY + 1:,} edges" in text and f"and {MANY - 1:,} more: --limit {MANY + 1} shows" in text
+    text = hub.okf("stale", "--limit", "0", status=1).out
+    assert f"and {MANY:,} more stale: --limit {MANY} shows all\n{MANY:,} concepts stale" in text
+    assert branch.json("review", "--limit", MANY + 1)["cut_from"] == {}
