@@ -17,7 +17,7 @@ from msgspec import Struct
 from okf.errors import InputError
 from okf.format.fences import Parts, split_file, with_lf
 from okf.format.frontmatter import split_tags
-from okf.format.problems import UnreadableError
+from okf.format.problems import MAX_FRONTMATTER_DEPTH, UnreadableError
 from okf.format.yaml_repair import TOP_LEVEL_KEY, read_yaml
 from okf.format.yaml_scalars import field_name
 from okf.format.yaml_spans import Entry, Node, Step, descend, outline
@@ -74,6 +74,8 @@ def _set_within(data: bytes, values: Mapping[tuple[Step, ...], Any]) -> bytes:
 
 
 def _setting(file: _File, fields: dict[str, Any], steps: Sequence[Step], value: Any) -> list[Splice]:
+    if _is_deeper(value, MAX_FRONTMATTER_DEPTH - len(steps)):
+        raise InputError("limit-exceeded", f"`{steps[0]}` would nest past {MAX_FRONTMATTER_DEPTH} levels")
     found = descend(file.root, steps)
     node, rest = found[-1].value if found else file.root, steps[len(found) :]
     old = _lookup(fields, steps[: len(found)])
@@ -83,6 +85,13 @@ def _setting(file: _File, fields: dict[str, Any], steps: Sequence[Step], value: 
     if rest and node.kind != "scalar":
         return add_entry(file.yaml, node, new[-1:] if isinstance(new, list) else {rest[0]: new[rest[0]]})
     return replace_value(file.yaml, _parent(file, found), found[-1], new)
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, Mapping | list | tuple):
+        return levels < 0
+    items = value.values() if isinstance(value, Mapping) else value
+    return levels < 1 or any(_is_deeper(item, levels - 1) for item in items)
 
 
 def remove_field(data: bytes, path: FieldPath) -> bytes:

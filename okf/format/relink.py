@@ -26,11 +26,12 @@ def relink_body(data: bytes, destination_for: Callable[[BodyLink], str]) -> byte
     for link in find_links(body.decode()):
         if (new := destination_for(link)) != link.destination:
             spans = _within(body, link) or defined.get(link.destination.encode())
-            if not spans:
+            if spans is None:
                 raise InputError(
                     "cannot-edit", f"cannot rewrite the link to {link.destination}; edit it by hand"
                 )
             splices |= dict.fromkeys(spans, new.encode())
+            spans.clear()  # definitions are rewritten once, however many links use them
     pieces, done = [data[: len(data) - len(body)]], 0
     for (start, end), text in sorted(splices.items()):
         pieces += [body[done:start], text]
@@ -44,9 +45,14 @@ def _within(body: bytes, link: BodyLink) -> list[tuple[int, int]]:
         each if each.isalnum() else r"(?:\\?&(?:amp;)?)" if each == "&" else rf"\\?{re.escape(each)}"
         for each in link.destination
     )
-    pattern = rf"\[\[\s*({typed})" if link.kind == "wikilink" else rf"\]\([\s>]*<?({typed})(?=[\s>)])"
-    found = list(re.compile(pattern.encode()).finditer(body, link.start, link.end))
-    return [found[-1].span(1)] if found else []
+    if link.kind == "wikilink":
+        found = re.compile(rf"!?\[\[\s*({typed})".encode()).match(body, link.start, link.end)
+        return [found.span(1)] if found else []
+    pattern, at = re.compile(rf"\]\([\s>]*<?({typed})(?=[\s>)])".encode()), link.end
+    while body.endswith(b")", 0, link.end) and (at := body.rfind(b"](", link.start, at)) >= 0:
+        if found := pattern.match(body, at, link.end):
+            return [found.span(1)]
+    return []
 
 
 def _definitions(body: bytes) -> Iterator[tuple[bytes, tuple[int, int]]]:

@@ -106,14 +106,14 @@ class YamlReader:
     def _mapping(self, parent: str, depth: int) -> dict[str, Any]:
         next_event = self._next
         mapping: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
+        inherited: list[dict[str, Any]] = []
         while type(event := next_event()) is ScalarEvent:
             key = field_name(event.value) if depth == 1 else event.value
             if key in mapping:
                 self.duplicates.append((key, _offset(event)))
             item = next_event()
             if key == "<<" and event.implicit[0]:
-                inherited = _merged(self._value(item, parent, depth), item) | inherited
+                inherited += _mappings(self._value(item, parent, depth), item)
             elif type(item) is ScalarEvent and not item.anchor and not may_be_typed(item.value):
                 mapping[key] = item.value  # nearly every value: worth sparing the call
             else:
@@ -121,7 +121,9 @@ class YamlReader:
                 mapping[key] = self._value(item, "to" if is_link_end else key, depth)
         if type(event) is not MappingEndEvent:
             raise BadYamlError("a key must be plain text", _offset(event))
-        return inherited | mapping if inherited else mapping
+        if inherited:  # the first mapping to have a key wins
+            return {key: value for each in [*reversed(inherited), mapping] for key, value in each.items()}
+        return mapping
 
     def _alias(self, event: Any, depth: int) -> Any:
         name = event.anchor
@@ -148,14 +150,12 @@ def _too_deep(mark: Any) -> YamlLimitError:
     return YamlLimitError(message, mark.index)
 
 
-def _merged(value: Any, event: Any) -> dict[str, Any]:
-    """What a `<<` key brings in; the first mapping to have a key wins."""
-    merged: dict[str, Any] = {}
-    for mapping in reversed(value) if isinstance(value, list) else [value]:
-        if not isinstance(mapping, dict):
-            raise BadYamlError("`<<` merges only mappings", _offset(event))
-        merged.update(mapping)
-    return merged
+def _mappings(value: Any, event: Any) -> list[dict[str, Any]]:
+    """What a `<<` key brings in."""
+    mappings = value if isinstance(value, list) else [value]
+    if not all(isinstance(mapping, dict) for mapping in mappings):
+        raise BadYamlError("`<<` merges only mappings", _offset(event))
+    return mappings
 
 
 def _extent(value: Any) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Where each key and value stands in the frontmatter's text."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from okf.format.yaml_scalars import field_name
 
 Step = str | int
 
+_TO_COLON = re.compile(r"(?:\s|#.*)*+:")
 _OTHER_LINE_ENDS = str.maketrans("\x85\u2028\u2029", "\n\n\n")  # as YAML 1.1 has them
 
 
@@ -71,10 +73,10 @@ def _node(text: str, event: Any, next_event: Callable[[], Any], name: Callable[[
     while not isinstance(first := next_event(), CollectionEndEvent):
         value = _node(text, next_event() if is_mapping else first, next_event)
         if is_mapping:
-            colon = text.find(":", _end_of(first), value.start)
-            if colon < 0:  # a key alone, as in `? a` or `{a}`: the parser puts its value at the next token
+            colon = _TO_COLON.match(text, _end_of(first), value.start)
+            if not colon:  # a key alone, as in `? a` or `{a}`: the parser puts its value at the next token
                 value = Node("scalar", _end_of(first), _end_of(first))
-            lead_end = value.start if colon < 0 else colon + 1
+            lead_end = colon.end() if colon else value.start
             entries.append(Entry(name(first.value), first.start_mark.index, lead_end, value))
         elif is_flow:
             entries.append(Entry(len(entries), value.start, value.start, value))

@@ -174,6 +174,7 @@ def test_rare_yaml_is_edited_too(before, edit, arguments, after):
     [
         ("# c\n? q # d", remove_field, ("q",)),
         ("m:\n  ? a", set_field, (("m", "b"), 2)),
+        ("? q # a: b", set_field, (("q", "r"), "text")),
         ("? q", set_field, ("q", "text")),
         ("m: {a, b}", set_field, (("m", "a"), "text")),
         ("m: {x: &p {k: 1}, y: *p}", set_field, (("m", "x", "k"), 2)),
@@ -184,3 +185,13 @@ def test_rare_yaml_is_edited_too(before, edit, arguments, after):
 def test_an_edit_that_would_not_read_back_as_asked_is_refused(yaml, edit, arguments):
     with pytest.raises(InputError, match="edit the file by hand"):
         edit(file(yaml), *arguments)
+
+
+def test_a_path_or_a_value_past_the_limit_of_depth_is_refused():
+    value = []
+    for _ in range(5000):
+        value = [value]
+    for arguments in [(("b",) * 5000, 1), ("b", value)]:
+        with pytest.raises(InputError, match="64 levels"):
+            set_field(file("a: 1"), *arguments)
+    assert set_field(file("a: 1"), ("b",) * 64, 1).count(b"b:") == 64

@@ -185,3 +185,9 @@ def test_a_fence_may_end_in_a_no_break_space():
 def test_fences_that_an_editor_made_dashes_are_named():
     with pytest.raises(UnreadableError, match="three hyphens"):
         parse_envelope("—\ntype: Note\n—\n".encode())
+
+
+def test_of_many_merges_the_first_to_have_a_key_wins():
+    merges = "".join(f"<<: {{k{at}: {at}, shared: {at}}}\n" for at in range(20000))
+    fields = parse_envelope(f"---\n{merges}k0: own\n---\n".encode()).fields
+    assert (fields["shared"], fields["k0"], fields["k19999"]) == (0, "own", 19999)

@@ -9,6 +9,8 @@ from okf.format.relink import relink_body
         ("Set [r]: old.md\n\n[r]: old.md", "Set [r]: old.md\n\n[r]: new.md"),
         ("[r] and [s]:\n\n[r]: old.md", "[r] and [s]:\n\n[r]: new.md"),
         ("[r]\r\n\r\n> [r]:\r\n> old.md", "[r]\r\n\r\n> [r]:\r\n> new.md"),
+        ("[![a](old.md)][r]\n\n[r]: old.md", "[![a](new.md)][r]\n\n[r]: new.md"),
+        ("![[old]] [[old|old]]", "![[new.md]] [[new.md|old]]"),
         ("[[a\r\nb]] [c](old.md)", "[[a\r\nb]] [c](new.md)"),
     ],
 )

@@ -42,7 +42,7 @@ def check(data):
     try:
         after, path, wanted = (_set, _set_together, _remove, _append)[edit % 5](before, fields, path, value)
     except InputError as error:
-        assert error.code == "cannot-edit"
+        assert error.code in ("cannot-edit", "limit-exceeded")
         return
     assert _fields(after) == wanted
     _the_rest_stays(before, after, path)
@@ -107,8 +107,8 @@ def _the_rest_stays(before, after, path):
     assert all(line in remaining for line in old[last:]) or root.is_flow
     start, stop = (found[-1].start, found[-1].value.end) if len(found) == len(path) else (end, end)
     stop = parts.yaml.find("\n", stop)
-    kept = [text for at, text in _comments(masked(parts.yaml, reading.repairs)) if not start <= at <= stop]
-    assert all(text in split_file(after).yaml for text in kept)
+    for at, until in _comments(masked(parts.yaml, reading.repairs)):
+        assert start <= at <= stop or parts.yaml[at:until] in split_file(after).yaml
 
 
 def _comments(text):
@@ -116,7 +116,7 @@ def _comments(text):
     for token in yaml.scan(text, yaml.CBaseLoader):
         start, end = token.start_mark.index, token.end_mark.index
         blanked[start:end] = " " * len(blanked[start:end])
-    return [(found.start(), found[0]) for found in re.finditer("#.*", "".join(blanked))]
+    return [found.span() for found in re.finditer("#.*", "".join(blanked))]
 
 
 def _fields(data):

@@ -104,7 +104,7 @@ def check(data):
     _valid_yaml_is_not_repaired(data)
     _repair_keeps_the_meaning(data, envelope)
     dumped = dump_fields(envelope.fields)
-    if not re.search(r"title: null|(title|description): [\[{]", dumped):  # those are always the text typed
+    if not re.search(r"title:( null|\n)|(title|description): [\[{]", dumped):  # those hold only text
         written = parse_envelope(f"---\n{dumped}---\n".encode())
         assert (written.fields, written.problems) == (envelope.fields, ())
 
