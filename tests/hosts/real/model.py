@@ -1,4 +1,4 @@
-"""A mock model on loopback, in four vendors' dialects. It writes one file, then says that it is done."""
+"""A mock model on loopback, in four vendors' dialects. It calls the given tools in turn, then stops."""
 
 import json
 import threading
@@ -6,14 +6,20 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def _anthropic(write):
+def _anthropic(call, turn):
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
-    if write:
-        block = {"type": "tool_use", "id": "toolu_1", "name": "Write", "input": {}}
-        given = json.dumps({"file_path": write[0], "content": write[1]})
-        delta = {"type": "input_json_delta", "partial_json": given}
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{turn}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": [], "usage": usage}
+    message = {
+        "id": f"m{turn}",
+        "type": "message",
+        "role": "assistant",
+        "model": "m",
+        "content": [],
+        "usage": usage,
+    }
     return [
         {"type": "message_start", "message": message},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -21,19 +27,26 @@ def _anthropic(write):
         {"type": "content_block_stop", "index": 0},
         {
             "type": "message_delta",
-            "delta": {"stop_reason": "tool_use" if write else "end_turn"},
+            "delta": {"stop_reason": "tool_use" if call else "end_turn"},
             "usage": usage,
         },
         {"type": "message_stop"},
     ]
 
 
-def _responses(write):
+def _responses(call, turn):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
-    if write:
-        lines = "".join(f"+{line}\n" for line in write[1].splitlines())
-        patch = f"*** Begin Patch\n*** Add File: {write[0]}\n{lines}*** End Patch\n"
-        item = {"type": "custom_tool_call", "call_id": "c1", "name": "apply_patch", "input": patch}
+    if call and isinstance(call[1], str):
+        item = {"type": "custom_tool_call", "call_id": f"c{turn}", "name": call[0], "input": call[1]}
+    elif call:
+        namespace, _, name = call[0].rpartition(".")
+        item = {
+            "type": "function_call",
+            "call_id": f"c{turn}",
+            "name": name,
+            "arguments": json.dumps(call[1]),
+        }
+        item |= {"namespace": namespace} if namespace else {}
     return [
         {"type": "response.created", "response": {"id": "r"}},
         {"type": "response.output_item.done", "item": item},
@@ -41,38 +54,36 @@ def _responses(write):
     ]
 
 
-def _gemini(write):
-    part = {"text": "Done."}
-    if write:
-        part = {"functionCall": {"name": "write_file", "args": {"file_path": write[0], "content": write[1]}}}
+def _gemini(call):
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "Done."}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
-def _completions(write, path_key):
+def _completions(call, turn):
     delta = {"role": "assistant", "content": "Done."}
-    if write:
-        function = {"name": "write", "arguments": json.dumps({path_key: write[0], "content": write[1]})}
-        call = {"index": 0, "id": "c1", "type": "function", "function": function}
-        delta = {"role": "assistant", "tool_calls": [call]}
-    last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if write else "stop"}
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        calls = [{"index": 0, "id": f"c{turn}", "type": "function", "function": function}]
+        delta = {"role": "assistant", "tool_calls": calls}
+    last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
     return [{"id": "c", "choices": [{"index": 0, "delta": delta}]}, {"id": "c", "choices": [last]}]
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        write = None
+        call, turn = None, len(self.server.requests)
         if json.loads(body).get("tools"):
-            write = None if self.server.requests else self.server.write
+            call = next(self.server.calls, None)
             self.server.requests.append(body)
         if "/messages" in self.path:
-            events = _anthropic(write)
+            events = _anthropic(call, turn)
         elif "/responses" in self.path:
-            events = _responses(write)
+            events = _responses(call, turn)
         elif "/models/" in self.path:
-            events = _gemini(write)
+            events = _gemini(call)
         else:
-            events = _completions(write, "filePath" if '"filePath"' in body else "path")
+            events = _completions(call, turn)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -87,10 +98,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def mock_model(path, content):
+def mock_model(calls):
     """Gives its address, and the list in which it keeps the body of each request that offers tools."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.write, server.requests = (path, content), []
+        server.calls, server.requests = iter(calls), []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}", server.requests

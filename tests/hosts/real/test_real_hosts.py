@@ -10,7 +10,7 @@ import pytest
 
 from okf.shipped import shipped
 from tests.folders import LATE_FEE, Folder
-from tests.hosts.agent import DECISION
+from tests.hosts.agent import DECISION, FEATURE
 from tests.hosts.real.model import mock_model
 
 pytestmark = pytest.mark.skipif(not os.environ.get("OKF_TEST_AGENTS"), reason="OKF_TEST_AGENTS is not set")
@@ -18,12 +18,37 @@ pytestmark = pytest.mark.skipif(not os.environ.get("OKF_TEST_AGENTS"), reason="O
 PROMPT = f"Why does {LATE_FEE} not go below zero?"
 WRITTEN = "knowledge/features/holds.md"
 CONCEPT = "---\ntype: Feature\ntitle: Holds\n---\nSee [the queue](no-such-queue.md).\n"
+QUESTION = {"text": "renew", "limit": 3}
+COMMAND = "okf types research --json"
+# Each host's tools: to write a file, with its word for the path; okf's `search`; and the shell.
+TOOLS = {
+    "claude": ("Write", "file_path", "mcp__okf__search", "Bash"),
+    "plugin": ("Write", "file_path", "mcp__plugin_okf_okf__search", "Bash"),
+    "codex": ("apply_patch", "", "mcp__okf.search", "exec_command"),
+    "gemini": ("write_file", "file_path", "mcp_okf_search", "run_shell_command"),
+    "opencode": ("write", "filePath", "okf_search", "bash"),
+    "pi": ("write", "path", "mcp__okf__search", "bash"),
+}
+ACTORS = {"claude": "claude-code", "plugin": "claude-code", "gemini": "gemini-cli"}
+
+
+def calls(name, project):
+    """The agent writes a concept, asks okf by MCP, and runs okf in its shell."""
+    write, key, search, shell = TOOLS[name]
+    file = str(project.path / WRITTEN)
+    written, command = {key: file, "content": CONCEPT}, {"command": COMMAND, "description": "Ask okf"}
+    if name == "codex":
+        lines = "".join(f"+{line}\n" for line in CONCEPT.splitlines())
+        written = f"*** Begin Patch\n*** Add File: {file}\n{lines}*** End Patch\n"
+        command = {"cmd": COMMAND, "login": False}
+    return [(write, written), (search, QUESTION), (shell, command)]
 
 
 def claude(home, url, project):
     env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CONFIG_DIR": str(home.path)}
     env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
-    return ["claude", "--permission-mode", "acceptEdits", "-p"], env
+    allowed = "--allowedTools=mcp__okf,mcp__plugin_okf_okf,Bash(okf types:*)"
+    return ["claude", allowed, "--permission-mode", "acceptEdits", "-p"], env
 
 
 def codex(home, url, project):
@@ -91,6 +116,7 @@ class Session:
             "HTTPS_PROXY": url,
             "NO_PROXY": "127.0.0.1,localhost",
             "npm_config_offline": "true",
+            "SECOND_BRAIN_IDENTITY": "human:ada",
             "OKF_HOOK_DEADLINE_MS": "9000",
         }
 
@@ -101,7 +127,7 @@ class Session:
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def assert_okf_took_part(project, requests):
+def assert_okf_took_part(name, project, requests):
     first, last = requests[0], requests[-1]
     assert "This repository has okf" in first, "the session-start note"
     assert DECISION in first and "max(days, 0)" in first, "the pack"
@@ -110,26 +136,28 @@ def assert_okf_took_part(project, requests):
     assert "holds.md" in project.read("knowledge/features/index.md")
     # Codex lists a server, and loads its tools when the model searches for them.
     assert "A briefing on one symbol" in last or "mcp__okf: okf is" in last, "the MCP tools"
+    assert FEATURE not in requests[1] and FEATURE in requests[2], "the answer of an MCP tool"
+    assert f'"actor": "{ACTORS.get(name, name)}"' in last.replace("\\", ""), "the actor in the shell"
 
 
 @pytest.mark.parametrize("host", [claude, codex, gemini, opencode, pi])
 def test_the_pack_reaches_the_model(host, planned, tmp_path):
     planned.okf("install", host.__name__)
-    with mock_model(str(planned.path / WRITTEN), CONCEPT) as (url, requests):
+    with mock_model(calls(host.__name__, planned)) as (url, requests):
         session = Session(host, planned, tmp_path / "home", url)
         session.run(*session.command, PROMPT)
-    assert_okf_took_part(planned, requests)
+    assert_okf_took_part(host.__name__, planned, requests)
 
 
 def test_the_plugin_installs_from_the_marketplace_with_its_commands(planned, tmp_path):
     marketplace = str(shipped("hooks").parent)
-    with mock_model(str(planned.path / WRITTEN), CONCEPT) as (url, requests):
+    with mock_model(calls("plugin", planned)) as (url, requests):
         session = Session(claude, planned, tmp_path / "home", url)
         session.run("claude", "plugin", "validate", marketplace)
         session.run("claude", "plugin", "marketplace", "add", marketplace)
         session.run("claude", "plugin", "install", "okf@okf")
         session.run(*session.command, f"/okf:pack {LATE_FEE}")
-    assert_okf_took_part(planned, requests)
+    assert_okf_took_part("plugin", planned, requests)
     assert "Call okf's `pack` tool" in requests[0]
 
 
@@ -137,7 +165,7 @@ def test_pi_shows_the_state_and_has_a_command(planned, tmp_path):
     planned.okf("install", "pi")
     planned.okf("config", "set", "hook.max_syncs", "0")
     planned.write({"src/library/holds.py": "def place():\n    pass\n"})
-    with mock_model("", "") as (url, _):
+    with mock_model([]) as (url, _):
         session = Session(pi, planned, tmp_path / "home", url)
         command = ["timeout", "120", *session.command[:-1], "--mode", "rpc"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
