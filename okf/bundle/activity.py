@@ -10,6 +10,7 @@ from okf.bundle.cache import discard_database, is_damaged, write_lock
 from okf.bundle.files import scratch_folder
 from okf.bundle.journal import undo_unfinished
 from okf.bundle.layout import CACHE_NAME, Layout
+from okf.bundle.sparse import refuse_part_of_bundle
 from okf.bundle.sqlite_uri import sqlite_uri
 from okf.errors import RefusedError
 
@@ -22,6 +23,7 @@ _GLIMPSE_SECONDS = 0.1  # long enough to outlast another process that is only lo
 @contextmanager
 def syncing(layout: Layout, *, rebuild: bool = False) -> Iterator[None]:
     """Hold the write lock for a sync, and say so. With `rebuild`, the caches start afresh."""
+    refuse_part_of_bundle(layout)
     kind: Activity = "indexing" if lacks_code_layer(layout) else "syncing"
     with announced(layout, "rebuilding" if rebuild else kind):
         undo_unfinished(layout)

@@ -32,14 +32,29 @@ class GitError(InputError):
     """Git is missing or said no. The message is Git's own."""
 
 
-def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
-    """Start Git, so that other work can go on beside it. `finish_git` gives its output."""
+class _Process(subprocess.Popen[bytes]):
+    is_awaited = False
+
+    def __del__(self) -> None:
+        """A command may end without needing an answer that it had asked for in advance."""
+        if getattr(self, "pid", None) and not self.is_awaited:
+            with self:
+                self.kill()
+
+
+def start_git(folder: Path, *arguments: str, apart: bool = False) -> _Process:
+    """Start Git, so that other work can go on beside it. `finish_git` gives its output.
+
+    With `apart`, it has no terminal, and a signal to okf's process group does not stop it half-way.
+    """
     if not (program := find_program("git")):
         raise GitError("no-git", "git is not on PATH. Install Git and try again")
     _refuse_bare(folder)
     command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, cwd=folder, env=_environment(), stdin=pipe, stdout=pipe, stderr=pipe)
+    return _Process(
+        command, cwd=folder, env=_environment(), stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=apart
+    )
 
 
 def _environment() -> dict[str, str]:
@@ -64,7 +79,8 @@ def _refuse_bare(start: Path) -> None:
             raise GitError("git-failed", f"{folder} looks like a bare repository, so Git is not run in it")
 
 
-def finish_git(process: "subprocess.Popen[bytes]", stdin: bytes = b"") -> bytes:
+def finish_git(process: _Process, stdin: bytes = b"") -> bytes:
+    process.is_awaited = True
     output, errors = process.communicate(stdin)
     if process.returncode:
         said = " ".join((errors or output).decode(errors="replace").split())

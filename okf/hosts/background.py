@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ def start_job(job: Job, folder: str | Path) -> None:
     # -P keeps a repository's own modules from being imported in the place of okf's.
     command = [sys.executable, "-P", "-m", "okf.hosts.jobs", job]
     nowhere = subprocess.DEVNULL  # a host waits until every holder of the hook's output has closed it
-    subprocess.Popen(
+    process = subprocess.Popen(
         command,
         cwd=folder,
         stdin=nowhere,
@@ -22,3 +23,4 @@ def start_job(job: Job, folder: str | Path) -> None:
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+    threading.Thread(target=process.wait, daemon=True).start()  # so that it leaves no zombie

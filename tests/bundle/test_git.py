@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from okf.bundle.git import commit_of, default_branch, git
+from okf.bundle.git import commit_of, default_branch, git, start_git
 from okf.hosts.jobs import run_job
 from tests.folders import FINES, LATE_FEE, LIBRARY, OKF, Folder, note, repository
 from tests.write.writers import close, remote_of, team_at, writer
@@ -174,3 +174,12 @@ def test_a_program_in_the_repository_is_not_run(library, name):
     path = os.pathsep.join([".", os.environ["PATH"]])
     library.okf("search", "late_fee", "--engine", "rg", env={"PATH": path}, status=None)
     assert not (library.path / "ran").exists()
+
+
+def test_a_git_whose_answer_is_not_needed_leaves_no_process_or_pipe(library):
+    process = start_git(library.path, "cat-file", "--batch")
+    number, pipe = process.pid, process.stdout
+    del process
+    assert pipe.closed
+    with pytest.raises(ProcessLookupError):
+        os.kill(number, 0)
