@@ -73,7 +73,7 @@ def _databases(layout: Layout) -> list[Path]:
 def _is_sound(file: Path, thorough: bool) -> bool:
     query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
     try:
-        with closing(sqlite3.connect(sqlite_uri(file, "rw"), _GLIMPSE_SECONDS, uri=True)) as db:
+        with closing(sqlite3.connect(sqlite_uri(file, "rw"), timeout=_GLIMPSE_SECONDS, uri=True)) as db:
             return bool(db.execute(query).fetchone()[0] == "ok")
     except sqlite3.Error as fault:
         return not is_damaged(fault)
