@@ -24,6 +24,7 @@ may_spawn: ContextVar[bool] = ContextVar("may_spawn", default=False)
 _MAX_WORKERS = 8
 _shared: Any = None
 _starting = threading.Lock()
+_aside: list[threading.Thread] = []
 
 
 def spread(
@@ -50,6 +51,13 @@ def spread_batches(
             report(label, min(done * batch, len(items)), len(items))
 
 
+def do_aside(work: Callable[[], object]) -> None:
+    """Start work that mostly waits for the disk. It ends before any worker starts, and before Python does."""
+    thread = threading.Thread(target=work)
+    thread.start()
+    _aside[:] = [*filter(threading.Thread.is_alive, _aside), thread]
+
+
 def _each(work: Callable[[Shared, Item], Result], shared: Shared, batch: Sequence[Item]) -> list[Result]:
     return [work(shared, item) for item in batch]
 
@@ -57,6 +65,8 @@ def _each(work: Callable[[Shared, Item], Result], shared: Shared, batch: Sequenc
 def _run(work: Callable[[Shared, Item], Result], shared: Shared, batches: list[Item]) -> Iterator[Result]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores, _MAX_WORKERS, len(batches) // 2)
+    for thread in _aside if workers > 1 else ():
+        thread.join()
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     if workers < 2 or not (can_fork or may_spawn.get()):
         yield from (work(shared, batch) for batch in batches)

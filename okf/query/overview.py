@@ -9,7 +9,7 @@ from okf.format.model import Node
 from okf.query.reach import group_of
 from okf.query.view import BundleView
 
-_SAMPLE = 1000
+_SAMPLE = 500
 _ASIDES = ("example", "doc/", "docs/", ".", "scripts/", "bench")
 
 

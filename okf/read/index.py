@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import msgspec
 
 from okf.bundle.cache import open_database, program_digest, transaction
 from okf.bundle.layout import Layout
-from okf.bundle.parallel import spread_batches
+from okf.bundle.parallel import do_aside, spread_batches
 from okf.bundle.stamps import Stamp
 from okf.bundle.walk import Listing
 from okf.format.model import Record
@@ -43,6 +44,7 @@ CREATE TABLE words_are_current (yes)
 _TEXT_COLUMNS = "concept, type, title, description, tags, body"
 _INSERT_KEYS = "INSERT INTO keys SELECT value >> 31, value & 0x7fffffff FROM json_each(?)"
 _KEYS_AT_ONCE = 20_000
+_MANY_FILES = 5000
 _MAX_TRIGRAMS = 64
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _decode = msgspec.json.Decoder(Record).decode  # not MessagePack, which holds no integer past 64 bits
@@ -63,6 +65,7 @@ class Index:
     def __init__(self, listing: Listing, file: Path, wait: float) -> None:
         version = f"{INDEX_VERSION} {program_digest('format', 'read')} {listing.layout.site}"
         self._listing = listing
+        self._file = file
         self._db = open_database(file, _SCHEMA, version, wait)
         try:
             self._heal()
@@ -118,7 +121,11 @@ class Index:
         if self._changed_folders():
             self._db.execute("COMMIT")
             with transaction(self._db):
-                self._update(self._changed_folders())  # another reader may have done it meanwhile
+                added = self._update(self._changed_folders())  # another reader may have done it meanwhile
+                if added > _MANY_FILES:
+                    self._db.execute("PRAGMA wal_autocheckpoint = 0")
+            if added > _MANY_FILES:
+                _checkpoint_aside(self._file)
             self._db.execute("BEGIN")
 
     def _changed_folders(self) -> list[str]:
@@ -129,7 +136,8 @@ class Index:
         changed = [path for path, (signature, _) in folders.items() if stored.pop(path, None) != signature]
         return changed + list(stored)
 
-    def _update(self, folders: list[str]) -> None:
+    def _update(self, folders: list[str]) -> int:
+        """Returns how many files it read."""
         unread: dict[str, Stamp] = {}
         for folder in folders:
             stamps = self._listing.stamps(folder)
@@ -148,12 +156,13 @@ class Index:
         self._add(unread)
         self._db.execute("DELETE FROM words_are_current")
         self._db.execute("REPLACE INTO listing (rowid, digest) VALUES (1, ?)", (self._listing.digest,))
+        return len(unread)
 
     def _add(self, stamps: dict[str, Stamp]) -> None:
         (last,) = self._db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()
         files = list(zip(count(last + 1), stamps, stamps.values()))
         keys: list[int] = []
-        for rows in spread_batches("Indexing", _rows, self._listing.layout, files, 250):
+        for rows in spread_batches("Indexing", _rows, self._listing.layout, files, 500):
             self._db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", rows.files)
             self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", rows.texts)
             self._db.executemany("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", rows.searched)
@@ -182,6 +191,18 @@ def has_fts5() -> bool:
     except sqlite3.OperationalError:
         return False
     return True
+
+
+def _checkpoint_aside(file: Path) -> None:
+    """Copying a long log into the database takes a while, and no answer needs to wait for it."""
+    db = sqlite3.connect(file, check_same_thread=False)
+    db.execute("PRAGMA user_version")  # the last connection to close would do the copying, so this one joins
+
+    def checkpoint() -> None:
+        with closing(db), suppress(sqlite3.Error):  # the log is as good as the database, and is copied later
+            db.execute("PRAGMA wal_checkpoint")
+
+    do_aside(checkpoint)
 
 
 def _rows(layout: Layout, files: Sequence[tuple[int, str, Stamp]]) -> _Rows:
