@@ -107,7 +107,11 @@ def heal_block(plain: bytes) -> bytes:
 
 def plain_text(data: bytes) -> bytes:
     """Without a byte order mark, and with LF line ends."""
-    return data.removeprefix(_BOM).replace(b"\r\n", b"\n")
+    return _with_lf(data.removeprefix(_BOM))
+
+
+def _with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def dressed_like(model: bytes, plain: bytes) -> bytes:
@@ -118,15 +122,15 @@ def dressed_like(model: bytes, plain: bytes) -> bytes:
     head = _same_lines(old, new)
     tail = _same_lines(old[head:][::-1], new[head:][::-1])
     changed = b"".join(new[head : len(new) - tail])
-    if model.partition(b"\n")[0].endswith(b"\r"):
-        changed = changed.replace(b"\n", b"\r\n")
+    if line_end := re.search(rb"\r\n?|\n", model):
+        changed = changed.replace(b"\n", line_end[0])
     return b"".join([_BOM * model.startswith(_BOM), *old[:head], changed, *old[len(old) - tail :]])
 
 
 def _same_lines(old: list[bytes], new: list[bytes]) -> int:
     """How many lines at the start differ at most in their line ends."""
     pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (a, b) in pairs if a.replace(b"\r\n", b"\n") != b), min(len(old), len(new)))
+    return next((at for at, (a, b) in pairs if _with_lf(a) != b), min(len(old), len(new)))
 
 
 def _sides(plain: bytes) -> list[bytes]:
