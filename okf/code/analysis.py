@@ -195,7 +195,7 @@ class Analysis:
         project = self.project(uses)
         before = dict(self._among("SELECT path, dependencies FROM resolutions WHERE path", paths))
         jobs = [(path, uses[path] != NOTHING) for path in paths]
-        for path, found in zip(paths, spread("Resolving", _resolve_file, project, jobs, 6), strict=True):
+        for path, found in zip(paths, spread("Resolving", _resolve_file, project, jobs, 20), strict=True):
             self.db.execute("REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?)", (path, *found[:4]))
             self.db.execute("DELETE FROM gaps WHERE path = ?", (path,))
             self.db.executemany("INSERT INTO gaps VALUES (?, ?, ?, ?, ?)", found.gaps)

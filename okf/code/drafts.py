@@ -70,6 +70,7 @@ class _Out(Struct, frozen=True, gc=False):
 def drafts_of(
     path: str, outline: Outline, dependencies: Iterable[Dependency], shape: Shape
 ) -> Iterator[Draft]:
+    """The file's own concept, and then those in the folder of its symbols."""
     symbols = outline.symbols if shape.has_symbols(path) else ()
     outbound = _outbound(path, symbols, dependencies, shape)
     yield _Drafter(path, "", shape).draft(Symbol("", "Class", "", outline.doc), outbound[""])

@@ -5,6 +5,7 @@ which a concept or its source has changed are compared again. `sync` and freshne
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from msgspec import msgpack
@@ -150,7 +151,8 @@ def _outcomes(shared: _Shared, shape: Shape, job: _Job) -> Iterator[tuple[str, O
     layout = shared.listing.layout
     drafts: dict[str, list[Draft]] = {folder: [] for folder in job.folders}
     for path in job.paths:
-        for draft in drafts_of(path, *shared.materials[path].decoded(), shape):
+        all_of = drafts_of(path, *shared.materials[path].decoded(), shape)
+        for draft in all_of if shared.naming.folders(path)[1] in drafts else islice(all_of, 1):
             drafts.get(folder_of(draft.id), []).append(draft)
     for folder, wanted in drafts.items():
         existing = shared.listing.stamps(folder).keys() - {f"{folder}/index.md"}

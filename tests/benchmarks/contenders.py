@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 OKF = str(Path(sys.executable).with_name("okf"))
+DEPTH = 3  # of impact. It is the default of okf, and the peers are told
 OFFLINE = {
     "DO_NOT_TRACK": "1",
     "CODEGRAPH_TELEMETRY": "0",
@@ -42,16 +43,16 @@ def okf(ref):
 
 def codegraph(program, ref):
     name = ref.partition("::")[2]
-    tools = ("codegraph_search", "query"), ("codegraph_impact", {"symbol": name})
-    commands = ["init", "-y"], ["sync"], "query", ["impact", name], ["serve", "--mcp"]
+    tools = ("codegraph_search", "query"), ("codegraph_impact", {"symbol": name, "depth": DEPTH})
+    commands = ["init", "-y"], ["sync"], "query", ["impact", name, "--depth", str(DEPTH)], ["serve", "--mcp"]
     return Contender("CodeGraph", program, *commands, *tools)
 
 
 def code_review_graph(program, ref):
     """It knows the impact of files only."""
     path = ref.partition("::")[0]
-    tools = ("semantic_search_nodes_tool", "query"), ("get_impact_radius_tool", {"changed_files": [path]})
-    commands = ["build"], ["update"], "search", ["impact", "--files", path], ["serve", "--auto-watch"]
+    tools = ("semantic_search_nodes_tool", "query"), ("get_impact_radius_tool", {"changed_files": [path], "max_depth": DEPTH})
+    commands = ["build"], ["update"], "search", ["impact", "--files", path, "--depth", str(DEPTH)], ["serve", "--auto-watch"]
     return Contender("code-review-graph", program, *commands, *tools)
 
 
