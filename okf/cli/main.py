@@ -1,14 +1,16 @@
 """The entry point. It imports next to nothing, since a hook runs before every prompt."""
 
 import gc
-import os
 import sys
+
+from okf.cli.process import prepare_process
 
 # Commands that look at the bundle before they do anything else.
 _SWEEP_FIRST = frozenset(("search", "show", "links", "pack", "impact", "context", "tests", "why", "sync"))
 
 
 def main() -> int:
+    prepare_process()
     arguments = sys.argv[1:]
     name = arguments[0] if arguments else ""
     if name == "hook" and not {"-h", "--help"} & set(arguments):
@@ -19,11 +21,11 @@ def main() -> int:
     try:
         if name in _SWEEP_FIRST and (ran := _start_early(arguments)):
             return _print(*ran)
+        from okf.cli.dispatch import run_as_program
+
+        status = run_as_program(arguments)
     except KeyboardInterrupt:
         return 130
-    from okf.cli.dispatch import run_as_program
-
-    status = run_as_program(arguments)
     gc.freeze()  # spares a last collection at exit
     return status
 
@@ -43,11 +45,9 @@ def _start_early(arguments: list[str]) -> tuple[int, bytes, bytes] | None:
 
 def _print(status: int, output: bytes, warnings: bytes) -> int:
     try:
-        for descriptor, data in ((2, warnings), (1, output)):
-            while data:
-                data = data[os.write(descriptor, data) :]
-    except BrokenPipeError:  # as when piped into `head`
-        return 0
+        for stream, data in ((sys.stderr, warnings), (sys.stdout, output)):
+            stream.buffer.write(data)
+            stream.flush()
     except OSError as error:
         print(f"okf: {error}", file=sys.stderr)
         return 2
