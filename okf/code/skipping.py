@@ -31,7 +31,10 @@ def skipped_by_path(path: str, kinds: Collection[SkipKind]) -> str:
     folder, _, name = path.rpartition("/")
     if "vendored" in kinds and _is_vendored(folder):
         return "vendored"
-    return next((kind for kind in kinds if kind != "vendored" and _BY_PATH[kind].search(name)), "")
+    for kind in kinds:
+        if kind != "vendored" and _BY_PATH[kind].search(name):
+            return kind
+    return ""
 
 
 @lru_cache(maxsize=64)

@@ -108,8 +108,10 @@ class Ontology:
 
 def load_ontology(bundle_root: Path | None = None) -> Ontology:
     """okf's own families, and those in the bundle's `schemas/` folder."""
-    files = {family.name: "okf itself" for family in _shipped_families()}
     own = list(own_families(bundle_root)) if bundle_root else []
+    if not own:
+        return _shipped_ontology()
+    files = {family.name: "okf itself" for family in _shipped_families()}
     for family in own:
         if family.name in files:
             raise bad_family(
@@ -117,6 +119,11 @@ def load_ontology(bundle_root: Path | None = None) -> Ontology:
             )
         files[family.name] = family.file
     return Ontology([*_shipped_families(), *own])
+
+
+@cache
+def _shipped_ontology() -> Ontology:
+    return Ontology(_shipped_families())
 
 
 @cache
