@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 OKF = str(Path(sys.executable).with_name("okf"))
-DEPTH = 3  # of impact. It is the default of okf, and the peers are told
+DEPTH = 3  # of impact, for all alike. It is okf's default; the peers' is 2
 OFFLINE = {
     "DO_NOT_TRACK": "1",
     "CODEGRAPH_TELEMETRY": "0",
@@ -37,23 +37,48 @@ class Contender(NamedTuple):
 
 
 def okf(ref):
-    tools = ("search", "text"), ("impact", {"ref": ref})
-    return Contender("okf", OKF, ["init"], ["sync"], "search", ["impact", ref], ["mcp"], *tools)
+    return Contender(
+        name="okf",
+        program=OKF,
+        index=["init"],
+        sync=["sync"],
+        search="search",
+        impact=["impact", ref, "--depth", str(DEPTH)],
+        serve=["mcp"],
+        search_tool=("search", "text"),
+        impact_tool=("impact", {"ref": ref, "depth": DEPTH}),
+    )
 
 
 def codegraph(program, ref):
     name = ref.partition("::")[2]
-    tools = ("codegraph_search", "query"), ("codegraph_impact", {"symbol": name, "depth": DEPTH})
-    commands = ["init", "-y"], ["sync"], "query", ["impact", name, "--depth", str(DEPTH)], ["serve", "--mcp"]
-    return Contender("CodeGraph", program, *commands, *tools)
+    return Contender(
+        name="CodeGraph",
+        program=program,
+        index=["init", "-y"],
+        sync=["sync"],
+        search="query",
+        impact=["impact", name, "--depth", str(DEPTH)],
+        serve=["serve", "--mcp"],
+        search_tool=("codegraph_search", "query"),
+        impact_tool=("codegraph_impact", {"symbol": name, "depth": DEPTH}),
+    )
 
 
 def code_review_graph(program, ref):
     """It knows the impact of files only."""
     path = ref.partition("::")[0]
-    tools = ("semantic_search_nodes_tool", "query"), ("get_impact_radius_tool", {"changed_files": [path], "max_depth": DEPTH})
-    commands = ["build"], ["update"], "search", ["impact", "--files", path, "--depth", str(DEPTH)], ["serve", "--auto-watch"]
-    return Contender("code-review-graph", program, *commands, *tools)
+    return Contender(
+        name="code-review-graph",
+        program=program,
+        index=["build"],
+        sync=["update"],
+        search="search",
+        impact=["impact", "--files", path, "--depth", str(DEPTH)],
+        serve=["serve", "--auto-watch"],
+        search_tool=("semantic_search_nodes_tool", "query"),
+        impact_tool=("get_impact_radius_tool", {"changed_files": [path], "max_depth": DEPTH}),
+    )
 
 
 class Run(NamedTuple):

@@ -153,9 +153,8 @@ class Race:
         tool, argument = copy.contender.search_tool
         added, started = self.add_function(copy), time.perf_counter()
         while time.perf_counter() - started < PATIENCE_SECONDS:
-            await asyncio.sleep(0.05)
-            # A reply may repeat the question, and may name a file to say that it is not yet indexed.
-            text = await answer(client, tool, {argument: added[:-1]})
+            await asyncio.sleep(0.1)
+            text = await answer(client, tool, {argument: added[:-1]})  # a reply may repeat the question
             if added in text:
                 return time.perf_counter() - started
         return sys.exit(f"{copy.contender.name} never found {added}")
