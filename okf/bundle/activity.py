@@ -1,5 +1,6 @@
 """Who is writing to a bundle at this moment, and whether its caches are sound."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -54,6 +55,11 @@ def activity(layout: Layout) -> Activity | None:
     except RefusedError:
         return next((kind for kind in _SYNCS if (scratch_folder(layout) / kind).exists()), "busy")
     return None
+
+
+def is_indexing(layout: Layout) -> bool:
+    """Whether a first sync is under way. The sign is quicker to look for than the lock."""
+    return os.path.exists(scratch_folder(layout) / "indexing") and activity(layout) == "indexing"
 
 
 def lacks_code_layer(layout: Layout) -> bool:

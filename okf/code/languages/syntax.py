@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import Literal
+from unicodedata import category
 
 from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
@@ -112,7 +113,8 @@ def _ends_value(token: str) -> bool:
 
 def name_part(words: str) -> str:
     """Free text, such as a test's title, as one part of a qualified name."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in words).split())
+    # A character that this Python does not know yet, such as a new emoji, is printable to a later one.
+    line = " ".join("".join(c if c.isprintable() or category(c) == "Cn" else " " for c in words).split())
     return re.sub(":+", ":", line.replace(".", "_"))[:MAX_NAME].strip(" :") or "_"
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Struct
 from pydantic import Field
 
-from okf.bundle.activity import activity
+from okf.bundle.activity import is_indexing
 from okf.bundle.layout import Layout, find_layout
 from okf.errors import InputError, OkfError, RefusedError
 from okf.hosts.economy import command
@@ -42,13 +42,17 @@ class Access(Struct, frozen=True):
 
     def layout(self, session: str = "") -> Layout:
         layout = find_layout(self.bundle)
-        if activity(layout) == "indexing":  # half a code layer would give answers that look whole
+        if is_indexing(layout):  # half a code layer would give answers that look whole
             raise RefusedError("indexing", f"{ADVICE['indexing']}. Use plain search, and ask again later")
         return session_layout(layout, session) if session else layout
 
     def read(self, operation: Callable[[BundleView], object], words: list[str], session: str = "") -> str:
         """`words` are those of the command that gives the same answer."""
-        layout = self.layout()
+        return self._read(self.layout(), operation, words, session)
+
+    def _read(
+        self, layout: Layout, operation: Callable[[BundleView], object], words: list[str], session: str = ""
+    ) -> str:
         opened = (
             open_session_view(layout, session, self.options) if session else open_view(layout, self.options)
         )
@@ -66,7 +70,7 @@ class Access(Struct, frozen=True):
         elif not self.bundle and self.options.engine != "fts" and (own := default_workspace(here)):
             file = own
         else:
-            return self.read(operation, words)
+            return self._read(here or self.layout(), operation, words)
         with open_workspace(file, here, self.options) as view:
             result = operation(view)
         return reply(result, here, command(*words, *flags(workspace=file), only=self.options.only))

@@ -1,5 +1,6 @@
 """The MCP server over stdio, and the boundary that turns errors into tool errors."""
 
+import sqlite3
 from functools import wraps
 
 from mcp.server import MCPServer
@@ -77,7 +78,7 @@ def _offer(server: MCPServer, tool: Tool, annotations: ToolAnnotations) -> None:
     def explained(**arguments: object) -> str:
         try:
             return tool(**arguments)
-        except (OkfError, OSError) as error:  # the SDK hides the message of any other exception
+        except (OkfError, OSError, sqlite3.Error) as error:  # the SDK hides the message of any other
             raise ToolError(shorten(redact(str(error)), _MAX_ERROR)) from error
 
     description = one_line(tool.__doc__ or "")

@@ -14,8 +14,9 @@ from okf.code.survey import survey
 from okf.errors import OkfError
 from okf.hosts.background import start_job
 
-_QUIET_SECONDS = 0.5
+_QUIET_SECONDS = 0.2
 _RETRY_SECONDS = 15.0
+_REST_AFTER_FAULT = 1.0
 _REST_PER_LOOK = 10  # where no watcher answers, a look is a sweep, and this bounds their share of a core
 
 
@@ -25,12 +26,14 @@ class _Keeper:
         self._say = say
         self._seen: object = None
         self._due = 0.0
+        self.rest = _QUIET_SECONDS  # until the next look
 
     def look(self) -> None:
         """Act only on a state that has lasted since the look before."""
-        layout = find_layout(self._root)
+        started, layout = time.monotonic(), find_layout(self._root)
         seen = survey(layout)
         state = seen.tree().digest, seen.listing.layer_digest, seen.commit(), layout.settings
+        self.rest = min(max(_QUIET_SECONDS, _REST_PER_LOOK * (time.monotonic() - started)), _RETRY_SECONDS)
         if state != self._seen:
             self._seen, self._due = state, 0.0
         elif time.monotonic() >= self._due:
@@ -49,7 +52,7 @@ def keep_in_step(root: Path, say: Callable[[str], None]) -> NoReturn:
     """It asks as any reader does, so it works whichever process is the watcher, or if none is."""
     keeper = _Keeper(root, say)
     while True:
-        started = time.monotonic()
+        keeper.rest = _REST_AFTER_FAULT
         with suppress(OkfError, OSError, sqlite3.Error):  # what is broken now may be whole at the next look
             keeper.look()
-        time.sleep(min(max(_QUIET_SECONDS, _REST_PER_LOOK * (time.monotonic() - started)), _RETRY_SECONDS))
+        time.sleep(keeper.rest)
