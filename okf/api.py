@@ -12,6 +12,7 @@ from okf.bundle.settings import Engine
 from okf.errors import InputError
 from okf.format.model import Edge
 from okf.query import history, lineage, report, why
+from okf.query.bounds import MOST
 from okf.query.context import Context
 from okf.query.diff import touched_since
 from okf.query.federation.context import context_across
@@ -92,10 +93,16 @@ class Bundle:
             return show(view, ref)
 
     def links(
-        self, ref: str, *, inbound: bool = True, outbound: bool = True, rel: str | Sequence[str] = ()
+        self,
+        ref: str,
+        *,
+        inbound: bool = True,
+        outbound: bool = True,
+        rel: str | Sequence[str] = (),
+        limit: int = MOST,
     ) -> Links:
         with self._span() as view:
-            return links(view, ref, inbound=inbound, outbound=outbound, rels=_several(rel))
+            return links(view, ref, inbound=inbound, outbound=outbound, rels=_several(rel), limit=limit)
 
     def pack(
         self,
@@ -120,7 +127,7 @@ class Bundle:
             return impact_of_diff_across(view, base, depth=depth, limit=limit, basis=basis)
 
     def tests(
-        self, *refs: str, basis: Basis = "all", coverage: PathLike | None = None, limit: int = LIMIT
+        self, *refs: str, basis: Basis = "all", coverage: PathLike | None = None, limit: int = MOST
     ) -> ReachingTests:
         with self._view() as view:
             return reaching_tests(view, refs, basis=basis, coverage=_path(coverage), limit=limit)
@@ -131,7 +138,7 @@ class Bundle:
         *,
         basis: Basis = "all",
         coverage: PathLike | None = None,
-        limit: int = LIMIT,
+        limit: int = MOST,
     ) -> ReachingTests:
         with self._view() as view:
             touched = touched_since(view, base)
@@ -165,21 +172,25 @@ class Bundle:
         with self._span() as view:
             return context_across(view, task, limit=limit, max_tokens=max_tokens)
 
-    def stale(self, *, base: str | None = None, fix: bool = False, force: bool = False) -> Staleness:
+    def stale(
+        self, *, base: str | None = None, fix: bool = False, force: bool = False, limit: int = MOST
+    ) -> Staleness:
         if fix:
-            return follow_moves(self._layout, self._options, base=base, actor=self._actor, force=force)
+            return follow_moves(
+                self._layout, self._options, base=base, actor=self._actor, force=force, limit=limit
+            )
         with self._view() as view:
-            return stale(view, base=base)
+            return stale(view, base=base, limit=limit)
 
-    def review(self, base: str | None = None) -> Review:
+    def review(self, base: str | None = None, *, limit: int = MOST) -> Review:
         with self._view() as view:
-            return review(view, base)
+            return review(view, base, limit=limit)
 
-    def validate(self, *, strict: bool = False, fix: bool = False) -> Validation:
+    def validate(self, *, strict: bool = False, fix: bool = False, limit: int = MOST) -> Validation:
         if fix:
-            return validate_and_fix(self._layout, self._options, strict=strict)
+            return validate_and_fix(self._layout, self._options, strict=strict, limit=limit)
         with self._view() as view:
-            return validate(view, strict=strict)
+            return validate(view, strict=strict, limit=limit)
 
     def export(self, root: str | None = None, *, hops: int = 2) -> Subgraph:
         with self._view() as view:
@@ -193,7 +204,7 @@ class Bundle:
         links: Sequence[tuple[str, str]] = (),
         fields: Mapping[str, Any] | None = None,
         body: str | None = None,
-    ) -> Card:
+    ) -> authoring.Written:
         """`links` holds (rel, REF) pairs."""
         return authoring.new(
             self._layout, type, title, links=links, fields=fields, body=body, actor=self._actor
@@ -224,7 +235,7 @@ class Bundle:
             force=force,
         )
 
-    def set(self, ref: str, fields: Mapping[str, Any], *, force: bool = False) -> Card:
+    def set(self, ref: str, fields: Mapping[str, Any], *, force: bool = False) -> authoring.Written:
         """A value of None takes its key out."""
         return authoring.set_fields(self._layout, ref, fields, actor=self._actor, force=force)
 
