@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from okf.bundle.cache import write_lock
-from okf.bundle.git import GitError, git
+from okf.bundle.git import GitError, finish_git, git, start_git
 from okf.bundle.sparse import check_out_bundle
 from okf.bundle.walk import sweep
 from okf.errors import RefusedError
@@ -150,6 +150,8 @@ def _try_merge(clone: Clone, record: Record, head: str, tip: str) -> None:
     try:
         as_committer(folder, record.actor, "merge", "--quiet", "--no-ff", "--no-commit", head)
     except GitError as error:
+        if not git(folder, "ls-files", "--unmerged"):  # no collision, but a full disk for instance
+            raise
         raise RefusedError(
             "overlap", f"{record.branch} does not merge: {error.message}. {_kept(record)}"
         ) from None
@@ -180,7 +182,8 @@ def _advance_target(clone: Clone, record: Record, merge: str, tip: str) -> None:
     if record.remote:
         git(clone.home, "push", "--quiet", "--", record.remote, f"{merge}:{ref}")
     elif checkout := git(clone.home, "for-each-ref", "--format=%(worktreepath)", ref):
-        git(Path(checkout), "merge", "--quiet", "--ff-only", merge)
+        # Nobody could tidy half a merge in the user's own checkout, so a kill of okf lets it finish.
+        finish_git(start_git(Path(checkout), "merge", "--quiet", "--ff-only", merge, apart=True))
     else:
         git(clone.home, "update-ref", ref, merge, tip)
 

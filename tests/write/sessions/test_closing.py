@@ -167,6 +167,29 @@ def test_close_runs_again_after_a_kill_inside_git(team, origin, nth):
     assert open_ids(team) == [] and len(team.git("worktree", "list").splitlines()) == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="kills a process group")
+def test_close_runs_again_after_a_kill_that_left_locks_in_a_remote_on_this_disk(team, origin):
+    ana = writer(team, "ana", "Precious")
+    killer = hook(origin, "reference-transaction", "! grep -q refs/heads/main || kill -9 0")
+    with team.spawn("session", "close", ana.id, "--merge", start_new_session=True) as process:
+        assert process.wait() == -signal.SIGKILL
+    killer.unlink()
+    assert list(origin.path.rglob("main.lock"))
+    assert close(team, ana, "--merge")["merged"] and not list(origin.path.rglob("*.lock"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="kills a process group")
+def test_a_kill_leaves_no_half_of_a_merge_in_the_users_checkout(team):
+    ana, group = writer(team, "ana", "Precious"), team.path.parent / "group"
+    killer = hook(team, "reference-transaction", f"! grep -q refs/heads/main || kill -9 -$(cat '{group}')")
+    with team.spawn("session", "close", ana.id, "--merge", start_new_session=True) as process:
+        group.write_text(str(process.pid))
+        assert process.wait() == -signal.SIGKILL
+    killer.unlink()
+    assert close(team, ana, "--merge")["merged"]
+    assert "Precious" in team.read("knowledge/features/index.md") and not team.git("status", "--porcelain")
+
+
 def test_writers_in_one_clone_and_in_several_close_at_once(team, origin):
     homes = [team, team, clone_of(origin, "two"), clone_of(origin, "three")]
     sessions = [(home, writer(home, f"bot{n}", f"Idea {n}")) for n, home in enumerate(homes)]
