@@ -193,3 +193,10 @@ def test_a_link_that_leaves_the_repository_is_refused(library):
     assert "would leave" in library.okf("set", "Loans", "links=[../../../x.md]", status=2).err
     library.okf("new", "Feature", "Out", "--body-file", "-", stdin="[x](../../../x.md)", status=2)
     assert library.markdown() == before
+
+
+def test_the_command_line_shows_the_warning_of_a_broken_link(library):
+    assert (
+        "gone.md names no" in library.okf("new", "Feature", "A", "--body-file", "-", stdin="[a](gone.md)").err
+    )
+    assert "/lost.md" in library.json("set", "A", "links=[/lost.md]")["warnings"][0]

@@ -1,5 +1,6 @@
 """`okf trace init`."""
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -67,5 +68,6 @@ def _add(change: Change, feature: Feature, planned: Planned) -> None:
 
 
 def _retitled(old: str, new: str, data: bytes) -> bytes:
-    body = split_file(data).body.replace(f"# {escape(old)}\n", f"# {escape(new)}\n", 1)
+    heading = re.compile(rf"# {re.escape(escape(old))}(?=[ \t]*$)", re.MULTILINE)
+    body = heading.sub(lambda _: f"# {escape(new)}", split_file(data).body, count=1)
     return replace_body(set_field(data, "title", new), body)

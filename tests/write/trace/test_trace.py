@@ -145,3 +145,11 @@ def test_a_syntax_error_makes_no_link_stale(built):
     statuses, (reason,) = settle(built)
     assert statuses == ["PROPOSED"] * 3
     assert reason.startswith(f"{LATE_FEE} cannot be looked for: syntax error at line")
+
+
+def test_a_heading_follows_the_plan_though_an_editor_took_its_line_end(library):
+    library.okf("trace", "init", "a", "--from", "-", stdin="- REQ-1: Old")
+    path = library.file_of("a/REQ-1")
+    library.write({path: (library.read(path).rstrip() + " ").encode()})
+    library.okf("trace", "init", "a", "--from", "-", stdin="- REQ-1: New")
+    assert library.read(path).endswith("\n# New ")
