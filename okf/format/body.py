@@ -42,7 +42,7 @@ def find_links(body: str) -> Iterator[BodyLink]:
         counted = max(start, counted)
         if not isinstance(link["link_type"], dict):
             yield BodyLink("link" if "Link" in tag else "image", link["dest_url"], line, start, end)
-        elif _is_name(link["dest_url"]):
+        elif _is_name(link["dest_url"]) and data.startswith((b"[[", b"![["), start):
             # In a table, the bar before a label is typed with a backslash.
             yield BodyLink("wikilink", link["dest_url"].removesuffix("\\"), line, start, end)
 
@@ -50,7 +50,7 @@ def find_links(body: str) -> Iterator[BodyLink]:
 def _is_name(text: str) -> bool:
     """Double brackets also stand around a test in a shell, and a list of lists. A name has one line."""
     is_test = text.startswith(" ") and text.endswith(" ") and ("$" in text or text.startswith((" -", " !")))
-    return not (is_test or "],[" in text or "], [" in text or "\n" in text or "\r" in text)
+    return not (is_test or any(mark in text for mark in ("],[", "], [", "[[", "\n", "\r")))
 
 
 def first_heading(body: str) -> str:

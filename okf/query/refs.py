@@ -8,7 +8,7 @@ from posixpath import normpath
 
 from okf.errors import InputError
 from okf.format import names
-from okf.format.model import Node
+from okf.format.model import Node, Site
 from okf.format.targets import source_folder_catalog
 from okf.query.view import View
 
@@ -64,7 +64,7 @@ def by_place(view: View, ref: str, member: str = "") -> Sequence[Node]:
         if separator:  # pytest and Rust part a qualified name with `::`
             wanted = [names.by_code(f"{spelling}::{name}") for name in (symbol, symbol.replace("::", "."))]
         else:
-            wanted = list(_places(view.within(member), spelling))
+            wanted = list(_places(view.within(member), spelling, view.code_dir(member)))
         if found := next(filter(None, (_named(view, member, name) for name in wanted)), None):
             return found
     if not separator and (with_line := _WITH_LINE.fullmatch(ref)):
@@ -88,14 +88,14 @@ def _spellings(view: View, path: str) -> Iterator[str]:
             yield "/".join(absolute.relative_to(view.layout.repository).parts)
 
 
-def _places(view: View, path: str) -> Iterator[names.Name]:
+def _places(view: View, path: str, code_dir: str | None) -> Iterator[names.Name]:
     prefix = view.layout.prefix if view.layout else ""
     in_bundle = [path, path[len(prefix) + 1 :]] if f"{path}/".startswith(prefix + "/") and prefix else [path]
     yield from (names.by_id(inner.removesuffix(".md")) for inner in in_bundle)
     yield names.by_code(path)
     yield from (names.by_id(names.catalog_of(inner)) for inner in in_bundle if inner or prefix == path)
-    if view.layout:
-        yield names.by_id(source_folder_catalog(path, view.layout.site))
+    if code_dir:
+        yield names.by_id(source_folder_catalog(path, Site(code_dir=code_dir)))
 
 
 def _around_line(view: View, file: Node, line: int) -> Node:
@@ -157,10 +157,14 @@ def _unknown(view: View, ref: str) -> InputError:
             return InputError("unreadable", f"{path} cannot be read: {cause}")
     member, rest = _split(view, ref)
     for state in view.provenance.members or ():
-        if state.name == member and state.problem:
+        if state.name == member and state.state == "missing":
             return InputError("missing-member", f"the member {member} is missing: {state.problem}")
     message = f'no concept is named "{ref}".'
-    if view.provenance.freshness == "stale":
+    if view.members and not member and (prefix := re.match(r"([\w.-]+):(?![:\d\s])", ref)):
+        return InputError("unknown-reference", f"{message} {prefix[1]} is none of:", sorted(view.members))
+    if view.provenance.members:
+        message = " ".join([message, *view.provenance.notes()])
+    elif view.provenance.freshness == "stale":
         message += " The code layer is behind the source: `okf sync` may add it."
     elif view.layout and view.layout.has_code and not (view.layout.root / view.layout.site.code_dir).is_dir():
         message += " The code layer has not been built here: run `okf sync`."

@@ -11,6 +11,7 @@ from okf.format.relink import relink_body
         ("[r]\r\n\r\n> [r]:\r\n> old.md", "[r]\r\n\r\n> [r]:\r\n> new.md"),
         ("[![a](old.md)][r]\n\n[r]: old.md", "[![a](new.md)][r]\n\n[r]: new.md"),
         ("![[old]] [[old|old]]", "![[new.md]] [[new.md|old]]"),
+        ("![[a [[b|c]] d]] [e](old.md)", "![[a [[b|c]] d]] [e](new.md)"),
         ("[[a\r\nb]] [c](old.md)", "[[a\r\nb]] [c](new.md)"),
     ],
 )

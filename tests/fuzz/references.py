@@ -103,7 +103,7 @@ def _resolves_or_says_why(view, ref):
     try:
         node = resolve(view, ref)
     except InputError as error:
-        assert all(len(matching(view, candidate)) == 1 for candidate in error.candidates)
+        assert all(each in view.members or len(matching(view, each)) == 1 for each in error.candidates)
         assert bool(error.candidates) or error.code != "ambiguous-reference"
         return
     assert resolve(view, node.ref) == resolve(view, node.id) == resolve(view, f" {ref}\t") == node
