@@ -205,7 +205,12 @@ def _take(lock: sqlite3.Connection, wait: float) -> bool:
 def resuming(layout: Layout, job: str) -> Iterator[bool]:
     """Whether the last run of a job was cut short. The caller holds the write lock."""
     mark = cache_file(layout, f"{job}.journal")
-    was_cut_short = mark.exists()
+    was_cut_short = is_unfinished(layout, job)
     mark.touch()
     yield was_cut_short
     mark.unlink(missing_ok=True)
+
+
+def is_unfinished(layout: Layout, job: str) -> bool:
+    """Whether a job that runs under `resuming` is running, or was cut short."""
+    return os.path.exists(layout.root / CACHE_NAME / f"{job}.journal")

@@ -1,5 +1,6 @@
 """Reading concept files within the limit, and writing files whole or not at all."""
 
+import errno
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -45,9 +46,13 @@ def write_atomically(file: str | Path, data: bytes, scratch: str | Path | None =
         if os.access(file, os.F_OK):
             os.chmod(temporary, os.stat(file).st_mode & 0o7777)
         _replace(temporary, file)
-    except OSError as error:
+    except BaseException as error:
         with suppress(OSError):
             os.unlink(temporary)
+        if not isinstance(error, OSError):
+            raise
+        if scratch and error.errno == errno.EXDEV:  # the cache is a volume of its own, as in a container
+            return write_atomically(file, data)
         raise InputError("write-failed", f"cannot write {file}: {error.strerror}") from error
 
 

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from okf.bundle.activity import activity
-from okf.bundle.cache import cache_file, discard_database, is_damaged, transaction
+from okf.bundle.cache import cache_file, discard_database, is_damaged, is_unfinished, transaction
 from okf.bundle.git import GitError
 from okf.bundle.journal import has_unfinished
 from okf.bundle.layout import CACHE_NAME
@@ -58,7 +58,8 @@ class Source:
             tree = self.survey.tree()
         except GitError:
             return "unknown"
-        return self._cached(lambda analysis: self._compare_if_quick(analysis, tree)) or "unknown"
+        found = self._cached(lambda analysis: self._compare_if_quick(analysis, tree)) or "unknown"
+        return "stale" if found == "unknown" and is_unfinished(self._layout, "sync") else found
 
     def with_analysis(self, work: Callable[[Analysis], T]) -> T:
         """Run `work` on an analysis of the tree as it is now. Where the cache cannot serve, one in memory."""

@@ -1,5 +1,7 @@
 """After a kill no hand-written byte is lost, reads are right, and the same command finishes the job."""
 
+import os
+import re
 import sys
 
 import pytest
@@ -35,30 +37,50 @@ def graph(folder, *flags):
     return reply["nodes"], reply["edges"]
 
 
-def check_killed_syncs(repo, prepare, count):
+def code_concepts(held):
+    return {
+        name: data for name, data in held.items() if re.fullmatch(r"knowledge/code/.*(?<!index)\.md", name)
+    }
+
+
+def check_killed_syncs(repo, prepare, count, by="SIGKILL"):
     prepare()
     before = files(repo)
     repo.okf("sync")
     after = files(repo)
-    for point in kills(repo, "sync", prepare=prepare, count=count):
+    for point in kills(repo, "sync", prepare=prepare, count=count, by=by):
         left = files(repo)
         assert all(left.get(name) in (before.get(name), after.get(name)) for name in {*left, *before}), point
         assert graph(repo) == graph(repo, "--engine", "scan"), point
-        if repo.json("search", "fee")["provenance"]["freshness"] == "fresh":
-            assert all(left.get(name) == after[name] for name in after if name.endswith(".py.md")), point
+        if code_concepts(left) not in (code_concepts(before), code_concepts(after)):
+            assert "stale" in repo.okf("search", "fee").err, point
         repo.okf("sync")
         assert (files(repo), scraps(repo)) == (after, []), point
         repo.okf("sync", "--check")
 
 
-def test_a_first_sync(tmp_path):
+@pytest.mark.parametrize("by", ["SIGKILL", "SIGINT"])
+def test_a_first_sync(tmp_path, by):
     own = {
         "okf.toml": "",
         "knowledge/index.md": note("Ours", "Read this first.", type="Catalog"),
         "knowledge/why.md": note("Why", "See [fines](../src/library/fines.py)."),
     }
     repo = Folder(tmp_path / "scene/repo").write(LIBRARY | MANY | own).commit()
-    check_killed_syncs(repo, snapshot(repo.path.parent), 2)
+    check_killed_syncs(repo, snapshot(repo.path.parent), 2, by)
+
+
+def test_reads_say_that_half_a_first_sync_is_stale(tmp_path, monkeypatch):
+    repo, replace = Folder(tmp_path).write(LIBRARY).commit(), os.replace
+
+    def interrupted(old, new):
+        if str(new).endswith("late_fee.md"):
+            raise KeyboardInterrupt
+        replace(old, new)
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    repo.okf("init", status=130)
+    assert "stale" in repo.okf("search", "fee").err and scraps(repo) == []
 
 
 def test_a_sync_after_edits_under_hand_written_notes(tmp_path):

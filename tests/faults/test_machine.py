@@ -1,5 +1,6 @@
 """Damaged caches, missing programs, and disks that are read-only or full."""
 
+import errno
 import os
 import shutil
 import sys
@@ -170,3 +171,16 @@ def test_a_full_disk_changes_no_answer_and_loses_nothing(usual, free_pages):
         assert repo.json("search", "fines stop", "--type", "DecisionRecord")["total"] == 1
         assert not [each for each in repo.json("validate", status=None)["findings"] if "link" in each["code"]]
         assert not list(repo.path.rglob(".okf-*.tmp"))
+
+
+def test_a_cache_on_another_volume_does_not_stop_a_write(notes, monkeypatch):
+    replace = os.replace
+
+    def within_a_volume(old, new):
+        if (".okf-cache" in str(old)) != (".okf-cache" in str(new)):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        replace(old, new)
+
+    monkeypatch.setattr(os, "replace", within_a_volume)
+    notes.okf("new", "Feature", "Idea")
+    assert "features/idea.md" in notes.markdown() and not list(notes.path.rglob("*.tmp"))
