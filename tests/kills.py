@@ -18,6 +18,7 @@ from bisect import bisect
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 # A step is one of these audit events, or opening a file to write. Imports cause none of them.
@@ -45,17 +46,20 @@ def snapshot(path):
     return restore
 
 
-def kills(folder, *arguments, prepare, count, by="SIGKILL"):
-    """Yield `count` times, each time after `prepare()` and a run that was killed before its work was done."""
+def kills(folder, *arguments, prepare, count, by="SIGKILL", at=""):
+    """Yield `count` times, each time after `prepare()` and a run that was killed before its work was done.
+
+    With `at`, a method as `module:Class.name`, the steps are its calls: for work that opens no files.
+    """
     count = int(os.environ.get("OKF_TEST_KILLS", count))
     draw = random.Random(f"{os.environ.get('OKF_TEST_SEED', 0)} {arguments[:2]} {by}")
     prepare()
-    times = [float(line.split()[1]) for line in _run(folder, arguments, Point(-1, 0, False), by)]
+    times = [float(line.split()[1]) for line in _run(folder, arguments, Point(-1, 0, False), by, at)]
     hits, late = Counter(), 0
     while hits.total() < count:
         point = _drawn(draw, times, is_timed=hits.total() % 2 == 1, whole_group=by == "SIGINT")
         prepare()
-        last = _run(folder, arguments, point, by)[-1].split()[0]
+        last = _run(folder, arguments, point, by, at)[-1].split()[0]
         if last == "done":
             late += 1
             assert late < 20 + 2 * count, "the kills keep coming too late"
@@ -74,11 +78,11 @@ def _drawn(draw, times, *, is_timed, whole_group):
     return Point(step, moment - times[step], whole_group)
 
 
-def _run(folder, arguments, point, by):
+def _run(folder, arguments, point, by, at):
     """The log of the steps that okf reached. Its last line is `done` if the work ended first."""
     log, errors = (Path(f"{folder.path.parent}-{name}") for name in ("steps", "errors"))
     reached, tell = os.pipe()
-    command = [sys.executable, "-P", __file__, log, tell, point.step, point.delay, *arguments]
+    command = [sys.executable, "-P", __file__, log, tell, point.step, point.delay, at, *arguments]
     with open(reached, "rb"), errors.open("wb") as stderr:
         okf = subprocess.Popen(
             list(map(str, command)),
@@ -117,7 +121,7 @@ def _await_orphans(group):
             time.sleep(0.05)
 
 
-def _be_killed(log, tell, step, delay, *arguments):
+def _be_killed(log, tell, step, delay, at, *arguments):
     from okf.cli.main import main
 
     own, out, left = os.getpid(), os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), int(step)
@@ -125,6 +129,7 @@ def _be_killed(log, tell, step, delay, *arguments):
     def note(event, details):
         nonlocal left
         is_step = event in STEPS or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
+        is_step = event == at if at else is_step
         is_pipe = event == "open" and isinstance(details[0], int)
         if is_step and not is_pipe and os.getpid() == own and "__pycache__" not in str(details[0]):
             os.write(out, f"{event} {time.monotonic()}\n".encode())
@@ -133,6 +138,9 @@ def _be_killed(log, tell, step, delay, *arguments):
                 os.write(int(tell), b"!")
                 time.sleep(0 if float(delay) else ORPHAN_SECONDS)
 
+    if at:
+        method, (owner, _, name) = resolve_name(at), at.rpartition(".")
+        setattr(resolve_name(owner), name, lambda *given: note(at, [""]) or method(*given))
     sys.argv[1:] = arguments
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background inherits "ignore"
     sys.addaudithook(note)

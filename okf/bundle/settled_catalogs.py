@@ -1,5 +1,6 @@
 """Remembering that the catalogs were right, so that a sync need not draft them all again to find that out."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -20,9 +21,10 @@ def plan_all_catalogs(listing: Listing, records: Records) -> Plan:
     """As `plan_catalogs`, but at once if no concept has changed since that last found nothing to do."""
     layout = listing.layout
     digest = hash((listing.digest, crc32("\0".join(sorted(ignored_paths(listing))).encode())))
-    with _passing_over_faults(layout), closing(_open(layout)) as db:
-        if row := db.execute("SELECT catalogs FROM settled WHERE digest = ?", (digest,)).fetchone():
-            return Plan({}, row[0], [])
+    if os.path.exists(layout.root / CACHE_NAME / _NAME):  # to make it would wait for the disk
+        with _passing_over_faults(layout), closing(_open(layout)) as db:
+            if row := db.execute("SELECT catalogs FROM settled WHERE digest = ?", (digest,)).fetchone():
+                return Plan({}, row[0], [])
     plan = plan_catalogs(listing, records)
     if not plan.changes and not plan.blocked:
         with _passing_over_faults(layout), closing(_open(layout)) as db:

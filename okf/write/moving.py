@@ -13,7 +13,7 @@ from okf.bundle.files import read_bytes
 from okf.errors import InputError, OkfError, RefusedError
 from okf.format import names
 from okf.format.body import BodyLink
-from okf.format.edit import set_field
+from okf.format.edit import set_each
 from okf.format.markdown import url_for
 from okf.format.model import CODE_PRODUCER, Node
 from okf.format.names import ConceptId, folder_of
@@ -149,11 +149,15 @@ class Move:
 
     def relinked(self, source: ConceptId, place: ConceptId, data: bytes) -> bytes:
         """The text of `source`, which is to stand at `place`, with each link meaning what it meant."""
-        for mention in self._change.parse(source, data).mentions:
-            if mention.field:
-                text = self._respelled(mention.text, mention.target, source, place, is_url=False)
-                data = data if text == mention.text else set_field(data, mention.field, text)
-        data = relink_html(data, partial(self._url, source, place))
+        mentions = self._change.parse(source, data).mentions
+        self._change.view.files.named({name for mention in mentions for name in mention.target.names})
+        respelled = {
+            each.field: text
+            for each in mentions
+            if each.field
+            and (text := self._respelled(each.text, each.target, source, place, is_url=False)) != each.text
+        }
+        data = relink_html(set_each(data, respelled), partial(self._url, source, place))
         return relink_body(data, partial(self._destination, source, place))
 
     def _url(self, source: ConceptId, place: ConceptId, text: str) -> str:
