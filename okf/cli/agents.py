@@ -27,12 +27,21 @@ def _mcp_flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--actor", metavar="NAME", help="the agent that writes; never a `human:` actor")
     add_read_flags(parser)
+    parser.add_argument(
+        "--workspace", default=None, metavar="FILE", help="span the repositories that this file names"
+    )
 
 
 def _mcp(args: Namespace) -> Reply:
     from okf.hosts.mcp.server import serve
 
-    serve(args.bundle, read_options(args), actor=args.actor, allow_write=args.allow_write)
+    serve(
+        args.bundle,
+        read_options(args),
+        actor=args.actor,
+        allow_write=args.allow_write,
+        workspace=args.workspace,
+    )
     return Reply(None, ())
 
 

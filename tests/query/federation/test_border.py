@@ -152,3 +152,65 @@ def test_only_what_a_manifest_publishes_is_offered(tmp_path, manifest, text, pat
     names = [f"py:{one}.charge" for one in (module, "pay", "manage", "tests") if one]
     offers = offered(repository(tmp_path, {manifest: text, path: "def charge(): ...\n"}), names)
     assert offers.get(names[0]) == f"{path}::charge" if module else not offers
+
+
+def test_bases_and_stars_are_followed_in_the_order_that_python_has(tmp_path):
+    source = """
+        class Top:
+            def run(self): ...
+            def save(self): ...
+        class Left(Top):
+            save = None
+        class Right(Top):
+            def __init__(self): ...
+            def run(self): ...
+        class Both(Left, Right): ...
+        def make() -> Both: ...
+        def draw(): ...
+        def shadowed(): ...
+    """
+    files = {
+        "setup.py": "setup()",
+        "p/__init__.py": "from .a import *\nfrom .b import *\nfrom .c import *\n",
+        "p/a.py": source,
+        "p/b.py": "from . import *\ndef shadowed(): ...\ndef _own(): ...\n",
+        "p/c.py": '__all__ = ["told"]\ndef told(): ...\ndef draw(): ...\n',
+    }
+    keys = "Both.run Both.save Both.__init__ make.run make.__init__ draw shadowed told _own c.draw nothing"
+    assert offered(repository(tmp_path, files), [f"py:p.{key}" for key in keys.split()]) == {
+        "py:p.Both.run": "p/a.py::Right.run",
+        "py:p.Both.__init__": "p/a.py::Right.__init__",
+        "py:p.make.run": "p/a.py::Right.run",
+        "py:p.draw": "p/a.py::draw",
+        "py:p.shadowed": "p/b.py::shadowed",
+        "py:p.told": "p/c.py::told",
+        "py:p.c.draw": "p/c.py::draw",
+    }
+
+
+def python_package(size):
+    core = "class Base:\n" + "".join(f"    def m{n}(self): ...\n" for n in range(size))
+    core += "".join(f"class C{n}(Base): ...\n" for n in range(size))
+    return {"setup.py": "setup()", "p/__init__.py": core} | {
+        f"p/a{n}.py": "from p import *" for n in range(size)
+    }
+
+
+def npm_package(size):
+    core = "class Base {" + "".join(f" m{n}() {{}}" for n in range(size)) + "}\n"
+    core += "".join(f"export class C{n} extends Base {{}}\n" for n in range(size))
+    barrels = {f"a{n}.ts": 'export * from "./index";' for n in range(size)}
+    return {"package.json": '{"name": "p"}', "index.ts": core} | barrels
+
+
+@pytest.mark.parametrize(
+    ("package", "name"), [(python_package, "py:p.a3.C4.m5"), (npm_package, "npm:p/a3#C4.m5")]
+)
+def test_what_is_published_grows_as_the_source_does(tmp_path, package, name):
+    sizes = []
+    for size in (8, 16):
+        folder = repository(tmp_path / str(size), package(size))
+        assert offered(folder, [name])[name].endswith("::Base.m5")
+        with open_view(layout_at(folder.path)) as view:
+            sizes.append(len(repr(published(view))))
+    assert sizes[1] < 2.2 * sizes[0]
