@@ -41,6 +41,8 @@ def _flags(parser: ArgumentParser) -> None:
 def _export(args: Namespace) -> Reply:
     if args.output and args.output.suffix == f".{args.format}" and not args.output.is_dir():
         raise InputError("usage", f"-o takes a folder. For one file: okf export ... > {args.output}")
+    if args.format == "neo4j" and not (args.output or args.json):
+        raise InputError("usage", "--format neo4j makes two files: name a folder for them with -o")
     with reading(args) as view:
         graph = subgraph(view, args.root, hops=args.hops)
         files = _files(view, graph, args) if args.output or not args.json else {}

@@ -13,6 +13,7 @@ from redis.retry import Retry
 
 from okf.errors import InputError, RefusedError
 from okf.stores.driver import Parameters, Table
+from okf.stores.guard import only_reading
 
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = 60
@@ -63,7 +64,7 @@ class Falkor:
 
     def query(self, cypher: str, parameters: Parameters) -> Table:
         with self._explained(unless=_NO_GRAPH):
-            result = self._ask(cypher, parameters)
+            result = self._ask(only_reading(cypher, "LOAD"), parameters)  # which opens files and URLs
             rows = _plain(result.result_set or [])
             return Table([name for _, name in result.header or ()], rows, len(rows) == self._most_rows())
         raise InputError("no-store", f"the store at {self._place} is empty. Run `okf store push`")

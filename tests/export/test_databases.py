@@ -60,3 +60,7 @@ def test_the_command_names_the_domain_and_writes_a_folder(notes, graph, tmp_path
 
 def test_a_file_name_is_not_taken_for_the_folder(notes):
     assert "takes a folder" in notes.okf("export", "-o", "graph.json", status=2).err
+
+
+def test_the_two_files_for_neo4j_are_not_run_together(notes):
+    assert "-o" in notes.okf("export", "--format", "neo4j", status=2).err

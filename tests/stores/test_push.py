@@ -168,6 +168,51 @@ def test_a_query_reads_with_parameters_and_cannot_write(library, store, tmp_path
     assert stored(library, store) == graph(library) and not (tmp_path / "out.csv").exists()
 
 
+def test_a_query_opens_no_file_and_loads_no_code(library, store, tmp_path):
+    send(library, store)
+    given, made = (tmp_path / "in.csv").as_posix(), (tmp_path / "made").as_posix()
+    Path(given).write_text("a,b\n")
+    statements = [
+        f"WITH 1 AS a LOAD FROM '{given}' RETURN *",
+        f"WITH 1 AS a /* ' */ load FROM '{given}' RETURN *",
+        "WITH 1 AS a LOAD CSV FROM 'file://in.csv' AS row RETURN row",
+        f"// a\rCOPY (RETURN 1) TO '{made}' //\nRETURN 1",
+        f"RETURN 1; INSTALL json FROM '{made}'",
+        f"LOAD EXTENSION '{made}'",
+        f"ATTACH '{made}' AS other (dbtype lbug)",
+        f"EXPORT DATABASE '{made}'",
+        f"PROFILE COPY (RETURN 1) TO '{made}'",
+        "CALL { CREATE (:Concept) } RETURN 1",
+        "CALL db.idx.fulltext.createNodeIndex('Concept', 'title')",
+        *[f"CALL read_csv_serial('{given}') RETURN *"] * store.startswith("ladybug"),
+    ]
+    for cypher in statements:
+        refused = library.json("store", "query", cypher, "--store", store, status=3)
+        assert refused["error"]["code"] == "read-only"
+    assert not Path(made).exists()
+    assert rows(library, store, "// LOAD\nRETURN 'load; // it' AS `call` /* ; */;") == [["load; // it"]]
+
+
+def test_a_read_that_a_push_overlaps_says_so(library, new_store):
+    store = new_store("falkor")
+    send(library, store)
+    with open_store_view(store, None) as view:
+        assert view.provenance.freshness == "fresh"
+        send(library.write({"knowledge/new.md": note("New")}), store)
+        assert "changed during this read" in view.provenance.notes()[0]
+
+
+def test_ladybug_is_never_read_and_written_at_once(library, new_store, monkeypatch):
+    store = new_store("ladybug")
+    monkeypatch.setattr("okf.stores.ladybug.WAIT_SECONDS", 0.05)
+    status = ("store", "status", "--store", store)
+    with before_step(monkeypatch, 3, lambda: library.okf(*status, status=3)):
+        send(library, store)
+    with open_store_view(store, None):
+        library.okf(*status)
+        assert send(library, store, status=3)["error"]["code"] == "store-busy"
+
+
 def test_a_query_that_the_server_cuts_says_so(library, new_store):
     store = new_store("falkor")
     send(library, store)
@@ -199,6 +244,7 @@ def test_a_file_that_is_no_store_is_left_as_it_is(notes, tmp_path):
     assert (
         notes.json("store", "status", "--store", f"ladybug:{file}", status=2)["error"]["code"] == "no-store"
     )
+    assert "is a folder" in send(notes, f"ladybug:{tmp_path}", status=2)["error"]["message"]
     file.write_text("words " * 2000)
     assert "thesis.txt" in send(notes, f"ladybug:{file}", status=2)["error"]["message"]
     assert file.read_text() == "words " * 2000
