@@ -1,6 +1,5 @@
 """`export`."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -15,12 +14,12 @@ from okf.export.mermaid import to_mermaid
 from okf.export.neo4j import to_neo4j
 from okf.export.oracle import to_oracle
 from okf.query.lookup import Subgraph, subgraph
-from okf.query.results import to_json
+from okf.query.results import json_pieces
 from okf.query.view import View
 from okf.stores.domains import checked_name, origin_of
 
 _WRITERS: dict[str, Callable[[Subgraph], str]] = {
-    "json": lambda graph: json.dumps(to_json(graph), ensure_ascii=False),
+    "json": lambda graph: "".join(json_pieces(graph)),
     "mermaid": to_mermaid,
     "dot": to_dot,
     "graphml": to_graphml,
@@ -43,6 +42,7 @@ def _export(args: Namespace) -> Reply:
         raise InputError("usage", f"-o takes a folder. For one file: okf export ... > {args.output}")
     if args.format == "neo4j" and not (args.output or args.json):
         raise InputError("usage", "--format neo4j makes two files: name a folder for them with -o")
+    args.json |= args.format == "json" and not args.output  # which prints it without holding all its text
     with reading(args) as view:
         graph = subgraph(view, args.root, hops=args.hops)
         files = _files(view, graph, args) if args.output or not args.json else {}

@@ -22,6 +22,7 @@ from okf.query.impact import (
     impact_of_diff,
     owners_of,
     resolve_all,
+    within_bounds,
 )
 from okf.query.reach import Reach
 from okf.query.view import BundleView, View
@@ -33,7 +34,8 @@ def impact_across(
     if not isinstance(view, FederatedView):
         return impact(view, refs, depth=depth, limit=limit, basis=basis)
     roots = resolve_all(view, refs)
-    return _impact(view, roots, Reach(view, roots, guesses=basis == "all"), depth, limit)
+    reach = Reach(view, roots, guesses=basis == "all")
+    return within_bounds(_impact(view, roots, reach, depth, limit), limit)
 
 
 def impact_of_diff_across(
@@ -56,7 +58,7 @@ def impact_of_diff_across(
     changes = [_change_in(home, change) for change in touched.diff.changes]
     others = touched.diff.other_files
     diff = replace(touched.diff, changes=changes, other_files=[qualified(home, path) for path in others])
-    return replace(_impact(view, roots, reach, depth, limit, others), diff=diff)
+    return within_bounds(replace(_impact(view, roots, reach, depth, limit, others), diff=diff), limit)
 
 
 def _change_in(member: str, change: Change) -> Change:
