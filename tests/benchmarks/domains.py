@@ -3,12 +3,17 @@
     python tests/benchmarks/domains.py REPO... --one URL --all URL --ref click:src/click/utils.py::echo
 
 Each REPO has had `okf init`, and is pushed to --all under its folder's name. --one gets only the domain of
-the REFs, which are top-level functions of the package of that name. Timings take turns between the two
-stores. The callers in other domains are checked against what Python's `ast` finds in their source.
+the REFs, which are top-level functions of the package of that name. Each impact is timed as the whole command,
+with no checkout, and as the walk alone. Timings take turns between the two stores. The callers in other domains
+are checked against what Python's `ast` finds in their source.
 """
 
 import argparse
 import ast
+import json
+import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 from statistics import median
@@ -24,14 +29,20 @@ RUNS = 9
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def imported_names(tree):
+def imported_names(tree, module):
+    """`module` holds the steps of the file's own name, with `__init__` for a package."""
     names = {}
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and not node.level:
-            names |= {one.asname or one.name: f"{node.module}.{one.name}" for one in node.names}
+        if isinstance(node, ast.ImportFrom):
+            source = ".".join(filter(None, [*module[: -node.level], node.module]))
+            names |= {one.asname or one.name: f"{source}.{one.name}" for one in node.names}
         elif isinstance(node, ast.Import):
             names |= {one.asname: one.name for one in node.names if one.asname}
     return names
+
+
+def module_of(path):
+    return path.removeprefix("src/").removesuffix(".py").split("/")
 
 
 def calls(node, owner="", in_function=False):
@@ -45,21 +56,34 @@ def calls(node, owner="", in_function=False):
 
 
 def callers_in_source(repositories, ref):
-    """Those that call the function by its module, or by a package around that."""
+    """Those that call the function by its module, a package around that, or a re-export of their own."""
     package, _, code = ref.partition(":")
     path, _, name = code.partition("::")
-    module = path.removeprefix("src/").removesuffix(".py").split("/")
-    spellings = {".".join([*module[:end], name]) for end in range(1, len(module) + 1)}
+    module = module_of(path)
     for repository in (one for one in repositories if one.name != package):
-        for file in repository.rglob("*.py"):
-            data = file.read_bytes() if file.is_file() else b""
-            if package.encode() in data and name.encode() in data:
-                tree = ast.parse(data)
-                names, place = imported_names(tree), file.relative_to(repository).as_posix()
-                for owner, callee in calls(tree):
-                    head, dot, rest = callee.partition(".")
-                    if names.get(head, head) + dot + rest in spellings:
-                        yield f"{repository.name}:{place}" + f"::{owner}" * bool(owner)
+        spellings = {".".join([*module[:end], name]) for end in range(1, len(module) + 1)}
+        files = list(files_naming(repository, name))
+        for _ in files:  # a chain of re-exports is no longer than this
+            for place, _, names in files:
+                own = ".".join(module_of(place)).removesuffix(".__init__")
+                spellings |= {f"{own}.{bound}" for bound, meant in names.items() if meant in spellings}
+        for place, tree, names in files:
+            for owner, callee in calls(tree):
+                head, dot, rest = callee.partition(".")
+                if names.get(head, head) + dot + rest in spellings:
+                    yield f"{repository.name}:{place}" + f"::{owner}" * bool(owner)
+
+
+def files_naming(repository, name):
+    found = subprocess.run(
+        ["git", "grep", "--untracked", "-lzwF", name, "--", "*.py"],
+        cwd=repository,
+        capture_output=True,
+        text=True,
+    )
+    for place in found.stdout.split("\0")[:-1]:
+        tree = ast.parse((repository / place).read_bytes())
+        yield place, tree, imported_names(tree, module_of(place))
 
 
 def callers_in_store(url, ref):
@@ -69,12 +93,21 @@ def callers_in_store(url, ref):
     return {card.ref for card in found.nodes if card.member != found.root.member} & hits
 
 
-def timed_impact(url, ref):
+def walk(url, ref):
     """From connecting to the answer."""
     start = time.perf_counter()
     with open_store_view(url, None) as view:
         total = impact(view, [ref]).total
     return time.perf_counter() - start, total
+
+
+def command(url, ref):
+    with tempfile.TemporaryDirectory() as nowhere:
+        start = time.perf_counter()
+        said = subprocess.check_output(
+            [sys.executable, "-m", "okf", "impact", ref, "--store", url, "--json"], cwd=nowhere
+        )
+        return time.perf_counter() - start, json.loads(said)["total"]
 
 
 def fill(url, repositories):
@@ -98,11 +131,13 @@ def main():
     concepts, edges = sum(one.concepts for one in domains), sum(one.edges for one in domains)
     print(f"{len(domains)} domains, {concepts:,} concepts, {edges:,} edges within them")
     for ref in args.ref:
-        runs = [(timed_impact(args.one, ref), timed_impact(args.all, ref)) for _ in range(RUNS)]
-        one, every = (median(run[side][0] for run in runs) * 1000 for side in (0, 1))
-        hits = f"{runs[0][0][1]} -> {runs[0][1][1]} hits"
+        print(ref)
+        for timed in (command, walk):
+            runs = [(timed(args.one, ref), timed(args.all, ref)) for _ in range(RUNS)]
+            one, every = (median(run[side][0] for run in runs) * 1000 for side in (0, 1))
+            hits = f"{runs[0][0][1]} -> {runs[0][1][1]} hits"
+            print(f"  {timed.__name__}: {hits}, {one:.0f} -> {every:.0f} ms, {every / one:.2f}x")
         found, expected = callers_in_store(args.all, ref), set(callers_in_source(args.repositories, ref))
-        print(f"{ref}: {hits}, {one:.0f} -> {every:.0f} ms, {every / one:.2f}x")
         print(f"  callers elsewhere: {len(found & expected)} of {len(expected)} in the source")
         print(f"  missed: {sorted(expected - found)}\n  extra: {sorted(found - expected)}", flush=True)
 
