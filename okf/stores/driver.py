@@ -11,7 +11,7 @@ All that a walk reads of a node or an edge is in its `record`, which is one line
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -31,6 +31,14 @@ class Table(Struct, frozen=True):
     cut: bool = False
 
 
+class Fetch(NamedTuple):
+    """The records of the nodes with these ids or, with a step such as `-[e:Edge]->()`, of their edges."""
+
+    label: str
+    ids: Sequence[str]
+    step: str = ""
+
+
 class Driver(Protocol):
     """Raises `okf.errors` only. Each statement is atomic."""
 
@@ -40,8 +48,8 @@ class Driver(Protocol):
     def read(self, match: str, columns: str, **parameters: Any) -> list[list[str]]:
         """Every row of `match RETURN columns`. The columns are strings."""
 
-    def records(self, label: str, ids: Sequence[str], step: str = "") -> list[str]:
-        """Those of the nodes with these ids or, with a step such as `-[e:Edge]->()`, of their edges."""
+    def records(self, fetches: Sequence[Fetch]) -> list[list[str]]:
+        """Those of each fetch, in one round trip."""
 
     def write(self, statement: str, parameters: Parameters) -> None: ...
 

@@ -12,7 +12,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from okf.errors import InputError, RefusedError
-from okf.stores.driver import Parameters, Table
+from okf.stores.driver import Fetch, Parameters, Table
 from okf.stores.guard import only_reading
 
 CONNECT_SECONDS = 5
@@ -49,14 +49,20 @@ class Falkor:
             return rows[0][0] if rows else []
         return []
 
-    def records(self, label: str, ids: Sequence[str], step: str = "") -> list[str]:
-        # As one string, since the client takes longer over each value of a reply than the server does.
-        found = f"WITH n MATCH (n){step} WITH collect(e.record)" if step else "WITH collect(n.record)"
-        cypher = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) {found} AS r RETURN string.join(r, $end)"
+    def records(self, fetches: Sequence[Fetch]) -> list[list[str]]:
+        # Each as one string, since the client takes longer over each value of a reply than the server does.
+        asked = {at: fetch for at, fetch in enumerate(fetches) if fetch.ids}
+        cypher = " UNION ALL ".join(
+            f"UNWIND $ids{at} AS id MATCH (n:{label} {{id: id}}) "
+            + (f"WITH n MATCH (n){step} WITH collect(e.record)" if step else "WITH collect(n.record)")
+            + f" AS found RETURN {at} AS at, string.join(found, $end) AS records"
+            for at, (label, _, step) in asked.items()
+        )
+        found: dict[int, str] = {}
         with self._explained(unless=_NO_GRAPH):
-            rows = self._ask(cypher, {"ids": ids, "end": "\n"}).result_set
-            return rows[0][0].split("\n") if rows and rows[0][0] else []
-        return []
+            ids = {f"ids{at}": fetch.ids for at, fetch in asked.items()}
+            found = dict(self._ask(cypher, {**ids, "end": "\n"}).result_set)
+        return [found[at].split("\n") if found.get(at) else [] for at in range(len(fetches))]
 
     def write(self, statement: str, parameters: Parameters) -> None:
         with self._explained():

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 
 from msgspec import json
 
@@ -14,7 +15,7 @@ from okf.query.federation.matching import imported, linked, meaning, package_of
 from okf.read.files import merge_edges
 from okf.read.graph import Text
 from okf.stores.domains import Domain
-from okf.stores.driver import Driver, batches
+from okf.stores.driver import Driver, Fetch, batches
 from okf.stores.rows import Answer, Stored, StoredEdge, StoredWant
 
 _SEARCHED = "toLower(c.title + ' ' + c.description + ' ' + c.tags + ' ' + c.text)"
@@ -57,16 +58,20 @@ class StoreGraph:
             for one in self._records(concepts)
             if any(not package or package in self._publishers for package in one.wanted)
         ]
-        crossing = self._met(self._fetch("Concept", wanting, "-[e:Wants]->()"))
-        return merge_edges(self._edges(concepts, "-[e:Edge]->()") + crossing)
+        inside, wants = self._fetch(
+            Fetch("Concept", list(concepts), "-[e:Edge]->()"), Fetch("Concept", wanting, "-[e:Wants]->()")
+        )
+        return merge_edges([*map(_edge, inside), *self._met(wants)])
 
     def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
-        inside = self._edges(concepts, "<-[e:Edge]-()" + " WHERE NOT e.derived" * (not derived))
         records, targets = self._records(concepts), set(concepts)
         exports = [in_member(one.node.member, name) for one in records for name in one.names]
         exports += [export for one in records for export in one.exports if derived]
-        crossing = self._met(self._fetch("Export", exports, "<-[e:Wants]-()"))
-        return merge_edges(inside + [edge for edge in crossing if edge.target in targets])
+        inside, wants = self._fetch(
+            Fetch("Concept", list(concepts), "<-[e:Edge]-()" + " WHERE NOT e.derived" * (not derived)),
+            Fetch("Export", exports, "<-[e:Wants]-()"),
+        )
+        return merge_edges([*map(_edge, inside), *(e for e in self._met(wants) if e.target in targets)])
 
     def document(self, concept: ConceptId) -> Document:
         from okf.format.frontmatter import parse_envelope
@@ -96,13 +101,13 @@ class StoreGraph:
     def all_edges(self) -> list[Edge]:
         return self.edges_from([node.id for node in self.all_nodes()])
 
-    def _fetch(self, label: str, ids: Iterable[str], step: str = "") -> list[str]:
-        return [
-            one for batch in batches(sorted(set(ids))) for one in self._driver.records(label, batch, step)
-        ]
-
-    def _edges(self, concepts: Iterable[ConceptId], step: str) -> list[Edge]:
-        return [Edge(*_decode_edge(record)) for record in self._fetch("Concept", concepts, step)]
+    def _fetch(self, *fetches: Fetch) -> list[list[str]]:
+        found: list[list[str]] = [[] for _ in fetches]
+        for batch in zip_longest(*(batches(sorted(set(one.ids))) for one in fetches), fillvalue=()):
+            parts = [one._replace(ids=ids) for one, ids in zip(fetches, batch, strict=True)]
+            for records, more in zip(found, self._driver.records(parts), strict=True):
+                records += more
+        return found
 
     def _keep(self, record: str) -> Stored:
         stored = _decode_stored(record)
@@ -111,7 +116,7 @@ class StoreGraph:
 
     def _records(self, concepts: Collection[ConceptId]) -> list[Stored]:
         unknown = [concept for concept in concepts if concept not in self._stored]
-        records = self._fetch("Concept", unknown)
+        (records,) = self._fetch(Fetch("Concept", unknown))
         self._stored |= dict.fromkeys(unknown)
         for record in records:
             self._keep(record)
@@ -124,7 +129,7 @@ class StoreGraph:
 
     def _look_up(self, keys: Collection[Name]) -> None:
         unknown = [key for key in keys if key not in self._answers]
-        found = map(_decode_answer, self._fetch("Name", unknown))
+        found = map(_decode_answer, self._fetch(Fetch("Name", unknown))[0])
         self._answers |= dict.fromkeys(unknown) | {one.name: one.meant for one in found}
 
     def _answering(self, key: Name) -> list[ConceptId]:
@@ -165,3 +170,7 @@ class StoreGraph:
                 return meant
             self._look_up(unknown)
             unknown.clear()
+
+
+def _edge(record: str) -> Edge:
+    return Edge(*_decode_edge(record))

@@ -10,7 +10,7 @@ import ladybug
 
 from okf.bundle.cache import is_busy
 from okf.errors import InputError, RefusedError
-from okf.stores.driver import Parameters, Table
+from okf.stores.driver import Fetch, Parameters, Table
 from okf.stores.guard import only_reading
 from okf.stores.rows import ConceptRow
 
@@ -76,7 +76,10 @@ class Ladybug:
             return self._execute(f"{match} RETURN {columns}", parameters).rows
         return []
 
-    def records(self, label: str, ids: Sequence[str], step: str = "") -> list[str]:
+    def records(self, fetches: Sequence[Fetch]) -> list[list[str]]:
+        return [self._records(*fetch) if fetch.ids else [] for fetch in fetches]
+
+    def _records(self, label: str, ids: Sequence[str], step: str) -> list[str]:
         if step:  # for a list of ids, or to read the far end, the engine would scan a whole table
             found = [self.read(f"MATCH (n:{label} {{id: $id}}){step}", "e.record", id=one) for one in ids]
         else:

@@ -3,9 +3,9 @@
     python tests/benchmarks/domains.py REPO... --one URL --all URL --ref click:src/click/utils.py::echo
 
 Each REPO has had `okf init`, and is pushed to --all under its folder's name. --one gets only the domain of
-the REFs, which are top-level functions of the package of that name. Each impact is timed as the whole command,
-with no checkout, and as the walk alone. Timings take turns between the two stores. The callers in other domains
-are checked against what Python's `ast` finds in their source.
+the REFs, which are top-level functions of the package of that name. Each impact is timed as the whole
+command, with no checkout, and as the walk alone. Timings take turns between the two stores. The callers in
+other domains are checked against what Python's `ast` finds in their source.
 """
 
 import argparse
