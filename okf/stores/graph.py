@@ -18,6 +18,7 @@ from okf.stores.domains import Domain
 from okf.stores.driver import Driver, Fetch, batches
 from okf.stores.rows import Answer, Stored, StoredEdge, StoredWant
 
+_WRITTEN = " WHERE NOT e.derived"
 _SEARCHED = "toLower(c.title + ' ' + c.description + ' ' + c.tags + ' ' + c.text)"
 _decode_stored = json.Decoder(Stored).decode
 _decode_answer = json.Decoder(Answer).decode
@@ -52,14 +53,15 @@ class StoreGraph:
         nodes = self.nodes({one for listed in ids.values() for one in listed})
         return {name: [nodes[one] for one in listed if one in nodes] for name, listed in ids.items()}
 
-    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]:
+    def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         wanting = [
             one.node.id
             for one in self._records(concepts)
-            if any(not package or package in self._publishers for package in one.wanted)
+            if any(not package or (derived and package in self._publishers) for package in one.wanted)
         ]
         inside, wants = self._fetch(
-            Fetch("Concept", list(concepts), "-[e:Edge]->()"), Fetch("Concept", wanting, "-[e:Wants]->()")
+            Fetch("Concept", list(concepts), "-[e:Edge]->()" + _WRITTEN * (not derived)),
+            Fetch("Concept", wanting, "-[e:Wants]->()"),
         )
         return merge_edges([*map(_edge, inside), *self._met(wants)])
 
@@ -68,7 +70,7 @@ class StoreGraph:
         exports = [in_member(one.node.member, name) for one in records for name in one.names]
         exports += [export for one in records for export in one.exports if derived]
         inside, wants = self._fetch(
-            Fetch("Concept", list(concepts), "<-[e:Edge]-()" + " WHERE NOT e.derived" * (not derived)),
+            Fetch("Concept", list(concepts), "<-[e:Edge]-()" + _WRITTEN * (not derived)),
             Fetch("Export", exports, "<-[e:Wants]-()"),
         )
         return merge_edges([*map(_edge, inside), *(e for e in self._met(wants) if e.target in targets)])

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from okf.format.model import Document, Edge, Node
 from okf.format.names import FEDERATED, ConceptId, Name, in_member, qualified
-from okf.read.graph import Graph, Text
+from okf.read.graph import Text
+from okf.stores.graph import StoreGraph
 
 
 class HomeGraph:
-    def __init__(self, whole: Graph, home: str, domains: Collection[str]) -> None:
+    def __init__(self, whole: StoreGraph, home: str, domains: Collection[str]) -> None:
         self._whole = whole
         self._home = home
         self._others = set(domains) - {home}
@@ -23,8 +24,8 @@ class HomeGraph:
         beyond = self._whole.named([name for name, key in keys.items() if not here[key]])
         return {name: self._nodes(here[key] or beyond[name]) for name, key in keys.items()}
 
-    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]:
-        return self._edges(self._whole.edges_from(self._full(concepts)))
+    def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
+        return self._edges(self._whole.edges_from(self._full(concepts), derived=derived))
 
     def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         return self._edges(self._whole.edges_to(self._full(concepts), derived=derived))

@@ -49,7 +49,7 @@ class StoreView(View):
         self._whole = StoreGraph(driver, domains)
         graph: Graph = self._whole
         if home:
-            graph = HomeGraph(graph, home, domains)
+            graph = HomeGraph(self._whole, home, domains)
         if options.only:
             graph = ConfinedGraph(graph, self._matches, checkout.layout.prefix if checkout else "")
         self.at_opening = _provenance(driver.engine, domains, home, checkout)

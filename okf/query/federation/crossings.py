@@ -39,14 +39,14 @@ class Crossings:
             used.setdefault(source.partition(":")[0], set()).update(e.target.partition(":")[0] for e in edges)
         return used
 
-    def leaving(self, concepts: Collection[ConceptId]) -> list[Edge]:
-        return [
-            e for kind in (self._written, self._derived) for c in concepts for e in kind.by_source.get(c, ())
-        ]
+    def leaving(self, concepts: Collection[ConceptId], *, derived: bool) -> list[Edge]:
+        return [e for kind in self._kinds(derived) for one in concepts for e in kind.by_source.get(one, ())]
 
     def entering(self, concepts: Collection[ConceptId], *, derived: bool) -> list[Edge]:
-        kinds = (self._written, self._derived) if derived else (self._written,)
-        return [edge for kind in kinds for concept in concepts for edge in kind.by_target.get(concept, ())]
+        return [e for kind in self._kinds(derived) for one in concepts for e in kind.by_target.get(one, ())]
+
+    def _kinds(self, derived: bool) -> list[_Edges]:
+        return [self._written, self._derived] if derived else [self._written]
 
     @cached_property
     def _written(self) -> _Edges:

@@ -37,13 +37,13 @@ class FederatedGraph:
                 found[name] += (node.in_member(member) for node in answers[inner])
         return {name: sorted(nodes, key=lambda node: node.id) for name, nodes in found.items()}
 
-    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]:
+    def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         inside = [
             edge.in_member(member)
             for member, graph, own in self._by_member(concepts)
             for edge in graph.edges_from(own)
         ]
-        return self._with(inside, self._crossings.leaving(concepts))
+        return self._with(inside, self._crossings.leaving(concepts, derived=derived))
 
     def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         inside = [
@@ -75,7 +75,9 @@ class FederatedGraph:
         inside = [
             edge.in_member(member) for member, graph in self._graphs.items() for edge in graph.all_edges()
         ]
-        return self._with(inside, self._crossings.leaving([node.id for node in self.all_nodes()]))
+        return self._with(
+            inside, self._crossings.leaving([node.id for node in self.all_nodes()], derived=True)
+        )
 
     def _by_member(self, concepts: Iterable[ConceptId]) -> Iterator[tuple[str, Graph, list[ConceptId]]]:
         own: dict[str, list[ConceptId]] = {}
