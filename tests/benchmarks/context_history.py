@@ -22,7 +22,7 @@ from okf.query.context.index.store import with_index
 from okf.query.context.matches import find_matches, is_test, standing
 from okf.query.context.neighbours import neighbours
 from okf.query.context.operation import MAX_NEARBY, context
-from okf.query.context.ranking import ANCHORS, anchors_of
+from okf.query.context.ranking import ANCHORS, anchors_of, choose
 from okf.query.context.task import read_task
 from okf.query.view import open_view
 from okf.write.sync import sync
@@ -76,9 +76,11 @@ def rankings(layout: Layout, message: str) -> dict[str, list[str]]:
     mixed = Counter({match.key: match.score / matches[0].score for match in matches[ANCHORS:]})
     for path in sorted(reached.keys() - set(words[:ANCHORS])):
         mixed[path] += TRIAL_WEIGHT * reached[path].rank * standing(path, task)
+    related = [one.path for one in choose(task, matches, reached, TOP - 2) if one.role == "related"]
     return {
         "words, 10": words[:TOP],
         "words and reach, 10": [*words[:ANCHORS], *(path for path, _ in mixed.most_common(TOP - ANCHORS))],
+        "reach in the last two, 10": list(dict.fromkeys([*words[: TOP - 2], *related, *words]))[:TOP],
         "files, 10": [file.path for file in found.files],
         "words, 14": words[: TOP + MAX_NEARBY],
         "files and nearby, 14": [file.path for file in (*found.files, *found.nearby)],
@@ -88,11 +90,12 @@ def rankings(layout: Layout, message: str) -> dict[str, list[str]]:
 def report(name: str, recalls: list[dict[str, float]]) -> None:
     print(f"{name}: {len(recalls)} commits")
     for method in recalls[0]:
-        print(f"  {method:22} {mean(one[method] for one in recalls):5.1f}")
-    gains = [one["words and reach, 10"] - one["words, 10"] for one in recalls]
-    print(
-        f"  reach adds {mean(gains):.1f}, standard error {pstdev(gains) / len(gains) ** 0.5:.1f}", flush=True
-    )
+        gains = [one[method] - one[f"words, {method[-2:]}"] for one in recalls]
+        recall, error = mean(one[method] for one in recalls), pstdev(gains) / len(gains) ** 0.5
+        print(
+            f"  {method:26} {recall:5.1f}  {mean(gains):+.1f} over words, standard error {error:.1f}",
+            flush=True,
+        )
 
 
 def main() -> None:

@@ -1,10 +1,10 @@
 """The tests to run for a task: the nearest that reach the best anchors' symbols."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from okf.format.model import Node
-from okf.query.context.matches import Match
+from okf.query.context.matches import MAX_SYMBOLS, Match
 from okf.query.context.results import TestFile
 from okf.query.reach import Reach
 from okf.query.view import View
@@ -15,9 +15,9 @@ MAX_DEPTH = 3
 _WIDE = 60  # past so many callers, another level costs much and says little
 
 
-def tests_for(view: View, code: Sequence[Node], anchors: Sequence[Match]) -> list[TestFile]:
+def tests_for(view: View, code: Sequence[Node], matches: Sequence[Match]) -> list[TestFile]:
     """A shallow form of `okf tests`: the walk ends at the first level that has a test."""
-    best = {anchor.key for anchor in anchors[:2] if anchor.score >= NEAR_BEST * anchors[0].score}
+    best = {match.key for match in matches[:2] if match.score >= NEAR_BEST * matches[0].score}
     symbols = [node for node in code if node.symbol and node.path in best]
     roots = [node for node in symbols if node.type != "Class"] or symbols
     reach = Reach(view, roots, expand=False)
@@ -26,8 +26,17 @@ def tests_for(view: View, code: Sequence[Node], anchors: Sequence[Match]) -> lis
         if tests or len(reach.hits) > _WIDE or not reach.advance():
             break
         tests = [hit.node for hit in reach.hits if hit.node.type == "Test" and hit.node.code]
-    by_file = defaultdict(list)
-    for node in sorted(tests, key=lambda node: node.code):
-        by_file[node.path].append(node.symbol)
-    most = Counter({path: len(names) for path, names in by_file.items()}).most_common(MAX_FILES)
-    return [TestFile(path, by_file[path][:MAX_NAMES], total) for path, total in most]
+    return _by_file(tests, matches)
+
+
+def _by_file(tests: Sequence[Node], matches: Sequence[Match]) -> list[TestFile]:
+    """Files and tests that match the task come first."""
+    scores = {match.key: match.score for match in matches}
+    places = {(match.key, one.name): at for match in matches for at, one in enumerate(match.chunks)}
+    names = defaultdict(list)
+    for node in sorted(
+        tests, key=lambda node: (places.get((node.path, node.symbol), MAX_SYMBOLS), node.code)
+    ):
+        names[node.path].append(node.symbol)
+    first = sorted(names, key=lambda path: (-scores.get(path, 0), -len(names[path]), path))[:MAX_FILES]
+    return [TestFile(path, names[path][:MAX_NAMES], len(names[path])) for path in first]

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from okf.query.context.index.chunks import Chunk
 from okf.query.context.index.store import ChunkIndex, Posting, counts_by_chunk
 from okf.query.context.index.terms import NAME, PATH
-from okf.query.context.task import Task
+from okf.query.context.task import Task, Word
+from okf.query.context.zones import Zone
 
-HEADLINE_WEIGHT, PASTED_WEIGHT = 3.0, 0.7  # beside 1 for the rest of the prose
+ZONE_WEIGHTS: dict[Zone, float] = {"headline": 3.0, "prose": 1.0, "code": 0.6, "log": 0.4}
 REPEAT_WEIGHT = 0.2
-NAME_WEIGHT = 2.0
+TOPIC_EFFECT = 0.2
+NAME_WEIGHT = 3.0
 CHUNK_SATURATION, CHUNK_LENGTH_EFFECT = 2.0, 0.7  # k1 and b of BM25
-DOCUMENT_SATURATION, DOCUMENT_LENGTH_EFFECT = 1.2, 0.6
+DOCUMENT_SATURATION, DOCUMENT_LENGTH_EFFECT = 1.2, 0.5
 
 
 class _Term(NamedTuple):
@@ -28,22 +30,22 @@ def rarity(holding: int, total: int) -> float:
     return log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
-def _weight(task: Task, term: str) -> float:
-    place = HEADLINE_WEIGHT if term in task.headline else 1.0 if term in task.prose else PASTED_WEIGHT
-    return place * (1 + REPEAT_WEIGHT * log(task.counts[term]))
+def _term(index: ChunkIndex, text: str, word: Word) -> _Term:
+    """A word that recurs in the files that have it is a topic. One as rare but scattered says less."""
+    body = index.postings(text)
+    recurrence = sum(posting[1] for posting in body) / len(body) if body else 1.0
+    weight = ZONE_WEIGHTS[word.zone] * (1 + REPEAT_WEIGHT * log(word.times)) * recurrence**TOPIC_EFFECT
+    return _Term(text, weight, body, index.postings(NAME + text))
 
 
 class Lexical:
     def __init__(self, index: ChunkIndex, task: Task) -> None:
         self._index = index
         self._documents = index.documents
-        self._terms = [
-            _Term(term, _weight(task, term), index.postings(term), index.postings(NAME + term))
-            for term in task.words
-        ]
+        self._terms = [_term(index, text, word) for text, word in task.words.items()]
         self._length = max(1, sum(document.length for document in self._documents.values()))
         self._size = max(1, sum(document.size for document in self._documents.values()))
-        self.unit = HEADLINE_WEIGHT * rarity(1, self._size)  # a word of the first line that occurs only once
+        self.unit = ZONE_WEIGHTS["headline"] * rarity(1, self._size)  # a headline word that occurs only once
         self.worth = {
             term.text: term.weight * rarity(sum(posting[2] for posting in term.body), self._size)
             for term in self._terms

@@ -7,6 +7,7 @@ from heapq import nlargest
 from math import fsum
 from typing import NamedTuple
 
+from okf.query.context.chatter import CHATTER
 from okf.query.context.clues import Clue, Kind, find_clues
 from okf.query.context.index.chunks import Chunk
 from okf.query.context.index.documents import CONCEPT
@@ -17,14 +18,14 @@ from okf.query.context.task import Task
 
 SHORTLIST = 100
 MAX_SYMBOLS = 3
-WHOLE_WEIGHT, PATH_WEIGHT = 0.6, 0.3  # beside 1 for the best chunk
+WHOLE_WEIGHT, PATH_WEIGHT = 0.7, 0.4  # beside 1 for the best chunk
 CLUE_WEIGHTS: dict[Kind, float] = {
     "path": 1.2,
-    "frame": 0.5,
-    "module": 0.4,
-    "symbol": 0.45,
-    "word": 0.1,
-    "message": 0.4,
+    "folder": 0.6,
+    "frame": 0.7,
+    "module": 0.6,
+    "symbol": 0.65,
+    "message": 0.6,
 }
 ASIDE_SHARE = 0.4  # what is left of the score of a test or an example
 
@@ -36,10 +37,13 @@ _EXAMPLE = re.compile(r"^(docs?|examples?|samples?|tutorials?|bench\w*)/|/(examp
 
 
 class Match(NamedTuple):
+    """Chatter counts towards the score alone."""
+
     key: str  # a source path or a concept's id
     score: float
     coverage: float  # the share of the first line's worth that the best chunk and the file's name hold
     evidence: float  # the worth of all the task's terms that it holds, in `Lexical.unit`s
+    breadth: int  # the number of those terms
     is_in_name: bool  # its own name or a best chunk's has a word of the first line
     chunks: list[Chunk]  # the best first
     words: list[str]
@@ -105,7 +109,7 @@ class _Scorer:
             words = WHOLE_WEIGHT * self._whole[one] / best_whole + PATH_WEIGHT * self._paths[one] / best_path
             clues = _strongest(self._clues[one]) if one in self._clues else []
             scores[one] = share * words + sum(
-                _worth(clue) * (1.0 if clue.kind == "path" else share) for clue in clues
+                worth_of(clue) * (1.0 if clue.kind == "path" else share) for clue in clues
             )
         return scores
 
@@ -115,7 +119,8 @@ class _Scorer:
         return max(self._lexical.unit / 3, max(found, default=0))
 
     def _match(self, document: int, score: float, terms: list[str], chunks: list[Chunk]) -> Match:
-        worth, headline = self._lexical.worth, self._task.headline
+        worth, headline = self._lexical.worth, self._task.headline - CHATTER
+        telling = [term for term in terms if term not in CHATTER]
         key = self._index.documents[document].key.removeprefix(CONCEPT)
         stem = key.rpartition("/")[2].partition(".")[0]
         names = " ".join([stem, *(chunk.name for chunk in chunks)])
@@ -124,32 +129,39 @@ class _Scorer:
             score=score,
             coverage=fsum(worth[term] for term in headline.intersection({*terms, *count_terms(stem)}))
             / (fsum(worth[term] for term in headline) or 1.0),
-            evidence=fsum(worth[term] for term in terms) / self._lexical.unit,
+            evidence=fsum(worth[term] for term in telling) / self._lexical.unit,
+            breadth=len(telling),
             is_in_name=not headline.isdisjoint(count_terms(names)),
             chunks=chunks,
-            words=list(dict.fromkeys(self._task.words[term] for term in terms)),
+            words=list(dict.fromkeys(self._task.words[term].spelling for term in terms)),
             clues=_strongest(self._clues[document]),
         )
 
 
-def _worth(clue: Clue) -> float:
+def worth_of(clue: Clue) -> float:
     return CLUE_WEIGHTS[clue.kind] * clue.strength
 
 
 def _strongest(clues: Iterable[Clue]) -> list[Clue]:
     by_kind: dict[Kind, Clue] = {}
-    for clue in sorted(clues, key=_worth, reverse=True):
+    for clue in sorted(clues, key=worth_of, reverse=True):
         by_kind.setdefault(clue.kind, clue)
     return list(by_kind.values())
+
+
+def _chunk_meant(chunks: Sequence[Chunk], clue: Clue) -> int | None:
+    """A frame may be from another version of the file, so its function counts before its line."""
+    around = [at for at, one in enumerate(chunks) if one.name and one.line <= clue.line <= one.last]
+    if clue.chunk is not None:
+        around = [at for at in around if chunks[at].name.rpartition(".")[2] == clue.text]
+    return max(around, key=lambda at: chunks[at].line, default=clue.chunk)
 
 
 def _best_chunks(chunks: Sequence[Chunk], scores: list[float], clues: Sequence[Clue]) -> list[Chunk]:
     """The symbols that come near the file's best, each once."""
     for clue in clues:
-        around = [at for at, one in enumerate(chunks) if one.name and one.line <= clue.line <= one.last]
-        at = max(around, key=lambda at: chunks[at].line, default=clue.chunk)
-        if at is not None:
-            scores[at] += 2 * _worth(clue)
+        if (at := _chunk_meant(chunks, clue)) is not None:
+            scores[at] += 2 * worth_of(clue)
     best: dict[str, Chunk] = {}
     floor = 0.6 * max(scores)
     for at in nlargest(4 * MAX_SYMBOLS, range(len(chunks)), key=scores.__getitem__):

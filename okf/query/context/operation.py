@@ -50,7 +50,7 @@ def context(view: View, task: str, *, limit: int = LIMIT, max_tokens: int | None
         files=shown[:limit],
         nearby=shown[limit:],
         knowledge=knowledge_for(view, code, concepts),
-        tests=tests_for(view, code, anchors[:limit]),
+        tests=tests_for(view, code, files),
         left_out=0,
         tokens=0,
         budget=budget,
@@ -75,6 +75,6 @@ def _files(source: Source, chosen: Sequence[Choice], scale: float) -> list[File]
         ]
         matching = match.chunks[: None if role == "anchor" else 1] if match else []
         symbols += [Symbol(one.name, one.line, one.last) for one in matching if one.name not in {"", *ends}]
-        why = reason(path, match, tie)
+        why = reason(path, match, tie, role)
         files.append(File(path, round(score * scale, 3), why, symbols, role, tie.edge if tie else None))
     return files

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from okf.query.context.matches import Match, standing
+from okf.query.context.matches import Match, is_test, standing, worth_of
 from okf.query.context.neighbours import Neighbour, Tie
 from okf.query.context.results import Role
 from okf.query.context.task import Task
@@ -11,7 +11,7 @@ from okf.query.context.task import Task
 ANCHORS = 5
 WEAK_FILES = 3
 REACH_WEIGHT = 0.2  # this and the floors are shares of the best score
-ANCHOR_FLOOR = 0.4
+ANCHOR_FLOOR = 0.5
 MATCH_FLOOR = 0.15
 
 
@@ -25,10 +25,11 @@ class Choice(NamedTuple):
 
 def confidence(match: Match) -> float:
     """1 or more if the task names it, or it holds much of the first line, or several of the rare words."""
-    named = max((clue.strength for clue in match.clues if clue.kind != "word"), default=0)
-    # Any word or two can be found in some comment.
-    beyond_chance = 1.0 if match.is_in_name else min(1.0, len(match.words) / 4)
-    return max(named / 0.3, beyond_chance * max(match.coverage / 0.35, match.evidence / 1.1))
+    named = max(map(worth_of, match.clues), default=0)
+    # Any word or two can be found in some comment, or in the sentence that names a test.
+    beyond_chance = 1.0 if match.is_in_name and not is_test(match.key) else min(1.0, match.breadth / 4)
+    evidence = match.evidence * min(1.0, match.breadth / 2)
+    return max(named / 0.2, beyond_chance * max(match.coverage / 0.3, evidence / 0.7))
 
 
 def anchors_of(matches: Sequence[Match]) -> list[Match]:

@@ -3,24 +3,24 @@
 from okf.query.context.clues import Clue
 from okf.query.context.matches import Match
 from okf.query.context.neighbours import Tie
+from okf.query.context.results import Role
 
 MAX_WORDS = 5
 
 _CLUES = {
     "path": "the task names this path",
-    "frame": "the task names this path",
+    "folder": "the task names its folder",
     "module": "the task names the module {text}",
     "symbol": "defines {text}",
-    "word": "defines {text}",
     "message": 'has the message "{text}"',
 }
 
 
-def reason(path: str, match: Match | None, tie: Tie | None) -> str:
-    parts = [_tie_reason(path, tie)] if tie else []
-    if match:
-        parts += [*map(_clue_reason, match.clues[:2]), words_reason(match)]
-    return "; ".join(filter(None, parts))
+def reason(path: str, match: Match | None, tie: Tie | None, role: Role) -> str:
+    """What put the file on the map comes first."""
+    matching = [*map(_clue_reason, match.clues[:2]), words_reason(match)] if match else []
+    tied = [_tie_reason(path, tie)] if tie else []
+    return "; ".join(tied + matching if role == "related" else matching + tied)
 
 
 def words_reason(match: Match) -> str:
@@ -31,7 +31,9 @@ def words_reason(match: Match) -> str:
 
 
 def _clue_reason(clue: Clue) -> str:
-    return f"the task points at line {clue.line}" if clue.line else _CLUES[clue.kind].format(text=clue.text)
+    if clue.line:
+        return f"the task points at line {clue.line}" + f", in {clue.text}" * bool(clue.text)
+    return _CLUES[clue.kind].format(text=clue.text)
 
 
 def _tie_reason(path: str, tie: Tie) -> str:

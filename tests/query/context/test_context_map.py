@@ -81,6 +81,28 @@ def test_one_word_in_a_comment_is_only_a_guess_but_in_a_name_it_is_a_match(libra
     assert library.json("context", "the desk")["match"] == "good"
 
 
+@pytest.mark.parametrize("talk", ["ok, continue", "that looks great", "wait, stop", "what time is it"])
+def test_small_talk_is_no_match_even_where_the_code_has_its_words(tmp_path, talk):
+    names = ("ok_continue", "looks_great", "wait_and_stop", "time")
+    folder = repository(tmp_path, {f"{name}.py": f"def {name}(): ...\n" for name in names})
+    assert folder.json("context", talk)["match"] == "weak"
+
+
+def test_two_words_of_the_code_are_enough_in_a_task_in_another_language(library):
+    reply = library.json("context", "Die Berechnung liefert bei late fee seit gestern völlig falsche Beträge")
+    assert (reply["match"], paths(reply)[0]) == ("good", FINES)
+
+
+def test_the_tests_that_match_the_task_are_named_first(tmp_path):
+    def tests(*names):
+        return "from pay import refund\n" + "".join(f"def test_{name}(): refund()\n" for name in names)
+
+    files = {"tests/test_a.py": tests(*"abcdef"), "tests/test_b.py": tests(*"abcd", "voucher")}
+    folder = repository(tmp_path, {"pay.py": "def refund(): ...\n", **files})
+    first = folder.json("context", "refund() loses a voucher")["tests"][0]
+    assert (first["path"], first["names"][0]) == ("tests/test_b.py", "test_voucher")
+
+
 def test_the_limit_keeps_the_first_files(library):
     assert paths(library.json("context", TASK, "--limit", 2)) == paths(library.json("context", TASK))[:2]
 

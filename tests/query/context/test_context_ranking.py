@@ -63,6 +63,7 @@ def shop(tmp_path_factory):
     ("task", "path", "symbol", "why"),
     [
         ("wrong number in sea/rates.py", "src/shop/sea/rates.py", None, "names this path"),
+        ("wrong number in ./ledger.py", "src/shop/ledger.py", None, "names this path"),
         (r"wrong at C:\work\shop\air\rates.py:6", "src/shop/air/rates.py", "surcharge", "line 6"),
         ("shop.sea.rates.quote is wrong", "src/shop/sea/rates.py", "quote", "shop.sea.rates"),
         ("Invoice.total() is wrong", "src/shop/invoice.py", "Invoice.total", "defines Invoice.total"),
