@@ -5,9 +5,8 @@ from argparse import ArgumentParser, Namespace
 from okf.cli.command import Command, Reply, add_read_flags, at_least, read_text, reading
 from okf.cli.terminal import inert
 from okf.errors import InputError
-from okf.query.context import LIMIT, Context, context
+from okf.query.context import LIMIT, Context
 from okf.query.federation.context import context_across
-from okf.query.federation.view import FederatedView
 
 
 def _flags(parser: ArgumentParser) -> None:
@@ -28,10 +27,7 @@ def _context(args: Namespace) -> Reply:
         raise InputError("usage", "context reads the source, so it cannot be asked of a store")
     task = read_text("-") if args.task == ["-"] else " ".join(args.task)
     with reading(args) as view:
-        if isinstance(view, FederatedView):
-            result = context_across(view, task, limit=args.limit, max_tokens=args.max_tokens)
-        else:
-            result = context(view, task, limit=args.limit, max_tokens=args.max_tokens)
+        result = context_across(view, task, limit=args.limit, max_tokens=args.max_tokens)
     return Reply(result, [inert(result.markdown)])
 
 
