@@ -14,6 +14,7 @@ from okf.format.yaml_scalars import field_name
 Step = str | int
 
 _TO_COLON = re.compile(r"(?:\s|#.*)*+:")
+_TO_QUESTION_MARK = re.compile(r"(?:\s|#.*)*+\?")
 _OTHER_LINE_ENDS = str.maketrans("\x85\u2028\u2029", "\n\n\n")  # as YAML 1.1 has them
 
 
@@ -73,11 +74,8 @@ def _node(text: str, event: Any, next_event: Callable[[], Any], name: Callable[[
     while not isinstance(first := next_event(), CollectionEndEvent):
         value = _node(text, next_event() if is_mapping else first, next_event)
         if is_mapping:
-            colon = _TO_COLON.match(text, _end_of(first), value.start)
-            if not colon:  # a key alone, as in `? a` or `{a}`: the parser puts its value at the next token
-                value = Node("scalar", _end_of(first), _end_of(first))
-            lead_end = colon.end() if colon else value.start
-            entries.append(Entry(name(first.value), first.start_mark.index, lead_end, value))
+            after = entries[-1].value.end if entries else start
+            entries.append(_pair(text, after, first, name(first.value), value))
         elif is_flow:
             entries.append(Entry(len(entries), value.start, value.start, value))
         else:
@@ -85,6 +83,16 @@ def _node(text: str, event: Any, next_event: Callable[[], Any], name: Callable[[
             entries.append(Entry(len(entries), dash, dash + 1, value))
     end = _end_of(first) if is_flow else entries[-1].value.end
     return Node("mapping" if is_mapping else "list", start, end, is_flow, entries)
+
+
+def _pair(text: str, after: int, key: Any, step: str, value: Node) -> Entry:
+    """A key may follow a `?`, and may lack a colon: the parser then puts its value at what follows."""
+    start, end = key.start_mark.index, _end_of(key)
+    if question := _TO_QUESTION_MARK.match(text, after, start):
+        start = question.end() - 1
+    if colon := _TO_COLON.match(text, end, value.start):
+        return Entry(step, start, colon.end(), value)
+    return Entry(step, start, end, Node("scalar", end, end))
 
 
 def _end_of(event: Any) -> int:

@@ -123,7 +123,7 @@ def _line_start(yaml: str, offset: int) -> int:
 
 
 def _next_line(yaml: str, offset: int) -> int:
-    return yaml.index("\n", offset) + 1
+    return yaml.find("\n", offset) + 1 or len(yaml)
 
 
 def _column(yaml: str, offset: int) -> int:

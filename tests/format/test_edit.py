@@ -159,11 +159,14 @@ def test_any_edit_reads_back_right_and_leaves_the_other_lines(styles, is_windows
 @pytest.mark.parametrize(
     ("before", "edit", "arguments", "after"),
     [
+        ("m:\n  ? a", set_field, (("m", "b"), 2), "m:\n  ? a\n  b: 2"),
+        ("a: 1 # c\n? q # d", remove_field, ("q",), "a: 1 # c"),
+        ("a: 1\n?\n> # d", remove_field, ("",), "a: 1"),
         ("? a\nb: 1", set_field, ("c", 2), "? a\nb: 1\nc: 2"),
         ("a: 1\nb: 2\n" + "a: 1\n" * 5000 + "c: 3", remove_field, ("a",), "b: 2\nc: 3"),
         ("a: # c\u2028- x\nb: 1", set_field, ("b", 2), "a: # c\u2028- x\nb: 2"),
     ],
-    ids=["lone key", "repeated key", "line separator"],
+    ids=["inner lone key", "last lone key", "block key", "lone key", "repeated key", "line separator"],
 )
 def test_rare_yaml_is_edited_too(before, edit, arguments, after):
     assert edit(file(before), *arguments) == file(after)
@@ -172,8 +175,6 @@ def test_rare_yaml_is_edited_too(before, edit, arguments, after):
 @pytest.mark.parametrize(
     ("yaml", "edit", "arguments"),
     [
-        ("# c\n? q # d", remove_field, ("q",)),
-        ("m:\n  ? a", set_field, (("m", "b"), 2)),
         ("? q # a: b", set_field, (("q", "r"), "text")),
         ("? q", set_field, ("q", "text")),
         ("m: {a, b}", set_field, (("m", "a"), "text")),
