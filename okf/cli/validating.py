@@ -3,9 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from okf.cli.command import Command, Reply, add_read_flags, at_least, checkout_of, opened, read_options
 from okf.cli.terminal import inert, paint, plural
+from okf.errors import InputError
 from okf.query.bounds import MOST
 from okf.query.validate import Validation, fails, validate
 from okf.write.fix import validate_and_fix
@@ -20,12 +22,22 @@ def _flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=at_least(0), metavar="N", help=f"findings of each code (default: {MOST})"
     )
+    parser.add_argument(
+        "--workspace", dest="members", metavar="FILE", help="check `federation:` links against these members"
+    )
     add_read_flags(parser)
 
 
 def _validate(args: Namespace) -> Reply:
     limit = MOST if args.limit is None else args.limit
-    if args.fix:
+    if args.members:
+        from okf.query.federation.view import open_workspace
+
+        if args.fix:
+            raise InputError("usage", "--fix mends one bundle, so it does not go with --workspace")
+        with opened(args) as view, open_workspace(Path(args.members).expanduser(), None) as workspace:
+            result = validate(view, strict=args.strict, limit=limit, workspace=workspace)
+    elif args.fix:
         result = validate_and_fix(checkout_of(args), read_options(args), strict=args.strict, limit=limit)
     else:
         with opened(args) as view:

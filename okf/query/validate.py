@@ -10,13 +10,13 @@ from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.parallel import spread
 from okf.format.mentions import Mention
 from okf.format.model import CODE_PRODUCER, HISTORY_PRODUCER, Edge, Node
-from okf.format.names import folder_of
+from okf.format.names import FEDERATED, Name, folder_of, member_of
 from okf.format.problems import Severity
 from okf.query.bounds import MOST, CutFrom, first_of_each
 from okf.query.findings import Finding, check_file, line_finder
 from okf.query.results import Provenance
 from okf.query.rules import family_findings
-from okf.query.view import BundleView
+from okf.query.view import BundleView, View
 
 _ORDER: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 
@@ -39,9 +39,17 @@ class Validation(Struct, frozen=True):
 
 
 def validate(
-    view: BundleView, *, strict: bool = False, paths: Collection[str] | None = None, limit: int | None = MOST
+    view: BundleView,
+    *,
+    strict: bool = False,
+    paths: Collection[str] | None = None,
+    limit: int | None = MOST,
+    workspace: View | None = None,
 ) -> Validation:
-    """`limit` cuts the findings of each code. `paths` confines the work to those files, and cuts none."""
+    """`limit` cuts the findings of each code. `paths` confines the work to those files, and cuts none.
+
+    Links into other repositories are followed only with a `workspace`.
+    """
     present = sorted(view.listing.paths())
     chosen = present if paths is None else sorted(set(present).intersection(paths))
     nodes = (
@@ -49,7 +57,7 @@ def validate(
     )
     written = [node for node in nodes if node.generated_by != CODE_PRODUCER]
     findings = [
-        *_of_files(view, chosen),
+        *_of_files(view, chosen, workspace),
         *_passed_over(view, paths),
         *_of_edges(view, written),
         *family_findings(view, written),
@@ -75,7 +83,7 @@ def fails(finding: Finding, strict: bool) -> bool:
     )
 
 
-def _of_files(view: BundleView, paths: Sequence[str]) -> Iterator[Finding]:
+def _of_files(view: BundleView, paths: Sequence[str], workspace: View | None) -> Iterator[Finding]:
     checks = spread("Validating", check_file, (view.layout, view.ontology), paths, 250)
     for path, checked in zip(paths, checks, strict=True):
         for problem in checked.problems:
@@ -83,11 +91,13 @@ def _of_files(view: BundleView, paths: Sequence[str]) -> Iterator[Finding]:
         view.files.named({name for mention in checked.mentions for name in mention.target.names})
         line_of = line_finder(view.layout, path)
         for mention in checked.mentions:
-            for severity, code, message in _of_mention(view, path, mention):
+            for severity, code, message in _of_mention(view, path, mention, workspace):
                 yield Finding(severity, code, path, mention.line or line_of(mention.field), message)
 
 
-def _of_mention(view: BundleView, path: str, mention: Mention) -> Iterator[tuple[Severity, str, str]]:
+def _of_mention(
+    view: BundleView, path: str, mention: Mention, workspace: View | None
+) -> Iterator[tuple[Severity, str, str]]:
     target = mention.target
     if mention.may_be_words:
         return
@@ -103,13 +113,28 @@ def _of_mention(view: BundleView, path: str, mention: Mention) -> Iterator[tuple
             "ambiguous-link",
             f"{mention.text} could be {' or '.join(node.id for node in meant[:4])}",
         )
-    elif meant or not mention.text or not target.names or target.names[0].startswith("federation:"):
+    elif mention.text.startswith(FEDERATED):
+        if fault := _fault_elsewhere(target.names, workspace):
+            yield "warning", "broken-link", f"{mention.text} {fault}"
+    elif meant or not mention.text or not target.names or target.names[0].startswith(FEDERATED):
         if not target.names and target.files and not _exists(view, target.files):
             yield "warning", "broken-link", f"{mention.text} does not exist"
     elif not _exists(view, target.files) and not _is_unbuilt_code(view, mention):
         node = view.files.nodes([path[:-3]]).get(path[:-3])  # none if a session's view has dropped it
         lags = node and node.generated_by in (CODE_PRODUCER, HISTORY_PRODUCER) and mention.field
         yield "info" if lags else "warning", "broken-link", f"{mention.text} names no concept and no file"
+
+
+def _fault_elsewhere(names: Sequence[Name], workspace: View | None) -> str:
+    if not names:
+        return "is not of the form federation:MEMBER:/path"
+    if workspace is None:
+        return ""
+    if workspace.within(member_of(names[0])[0]) is workspace:
+        return "names a member that the workspace lacks or cannot read"
+    found = workspace.graph.named(names)
+    meant = next(filter(None, map(found.get, names)), ())
+    return "" if len(meant) == 1 else f"names {len(meant) or 'no'} concepts in that member"
 
 
 def _exists(view: BundleView, files: Sequence[str]) -> bool:
