@@ -1,6 +1,5 @@
 """The report on the code graph, as text."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from okf.cli.impact_text import cut, heading
@@ -14,9 +13,7 @@ _BRIEF = 10
 def report_text(result: Report, *, in_full: bool) -> Iterator[str]:
     yield f"Parsed {plural(result.files.parsed, 'file')}.\n\n"
     yield from _languages(result.languages)
-    reasons = Counter(file.reason for file in result.files.skipped)
-    rarest_first = sorted(result.files.skipped, key=lambda file: reasons[file.reason])
-    skipped = [inert(f"  {file.path}: {file.reason}") for file in rarest_first]
+    skipped = [inert(f"  {file.path}: {file.reason}") for file in result.files.skipped]
     hubs = [
         f"  {inert(hub.code)}  {plural(hub.users, 'user')} in {plural(hub.files, 'file')}"
         for hub in result.hubs

@@ -1,7 +1,8 @@
 """Keeping an answer's lists short, and saying so."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from heapq import nsmallest
 from typing import Any, TypeVar
 
 from msgspec import Struct, structs
@@ -42,16 +43,22 @@ def _cut(value: Any, limit: int, place: str, cut_from: CutFrom) -> Any:
     return value
 
 
-def first_of_each(items: Iterable[T], kind: Callable[[T], Hashable], limit: int | None) -> list[T]:
-    """At most `limit` of each kind, so that a common kind hides no rare one. The order stays."""
+def first_of_each(items: Sequence[T], kind: Callable[[T], Hashable], limit: int | None) -> list[T]:
+    """At most `limit` of each kind, in their order."""
+    return [items[place] for turn, place in _turns(items, kind) if limit is None or turn <= limit]
+
+
+def in_turns(items: Sequence[T], kind: Callable[[T], Hashable], limit: int) -> list[T]:
+    """At most `limit` in all, in their order. The kinds take turns, so a common one hides no rare one."""
+    return [items[place] for place in sorted(place for _, place in nsmallest(limit, _turns(items, kind)))]
+
+
+def _turns(items: Sequence[T], kind: Callable[[T], Hashable]) -> Iterator[tuple[int, int]]:
+    """For each item, its number among those of its kind, and its place."""
     counts: Counter[Hashable] = Counter()
-    kept = []
-    for item in items:
-        key = kind(item)
-        counts[key] += 1
-        if limit is None or counts[key] <= limit:
-            kept.append(item)
-    return kept
+    for place, item in enumerate(items):
+        counts[key := kind(item)] += 1
+        yield counts[key], place
 
 
 def indent(depth: int) -> str:

@@ -1,6 +1,5 @@
 """`okf show`, `okf links` and the whole graph."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ from msgspec import Struct
 
 from okf.format.model import Edge
 from okf.format.names import ConceptId
-from okf.query.bounds import MOST
+from okf.query.bounds import MOST, in_turns
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
 from okf.query.view import View
@@ -65,22 +64,12 @@ def links(
     found = [edge for edge in found if not rels or edge.rel in rels]
     leaving = [edge for edge in found if edge.source == root.id]
     arriving = [edge for edge in found if edge.source != root.id]
-    edges = _some(leaving, limit) + _some(arriving, limit)
+    edges = [edge for way in (leaving, arriving) for edge in in_turns(way, lambda edge: edge.rel, limit)]
     others = view.graph.nodes(
         sorted({edge.target if edge.source == root.id else edge.source for edge in edges})
     )
     cards = view.cards(others.values())
     return Links(view.card(root), edges, cards, len(found), len(leaving), len(arriving), view.provenance)
-
-
-def _some(edges: list[Edge], limit: int) -> list[Edge]:
-    """The rels take turns, so that a thousand calls do not hide the one decision. The order stays."""
-    counts: Counter[str] = Counter()
-    turns = []
-    for place, edge in enumerate(edges):
-        counts[edge.rel] += 1
-        turns.append((counts[edge.rel], place))
-    return [edges[place] for place in sorted(place for _, place in sorted(turns)[: max(limit, 0)])]
 
 
 def subgraph(view: View, root: str | None = None, *, hops: int = 2) -> Subgraph:

@@ -1,5 +1,6 @@
 """`okf report`: how much of the source the code graph covers, and what stands out in it."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
@@ -42,7 +43,10 @@ class LanguageFigures(Struct, frozen=True):
 
 
 class Files(Struct, frozen=True):
-    """`parsed` files were read whole for their symbols. `skipped` ones were left out, in whole or in part."""
+    """`parsed` files were read whole for their symbols. `skipped` ones were left out, in whole or in part.
+
+    Those with the rarest reason come first.
+    """
 
     parsed: int
     skipped: list[Skipped]
@@ -97,6 +101,8 @@ def _report(view: BundleView, analysis: Analysis, limit: int) -> Report:
     product = {path for path in paths if not is_test_file(view, path)}
     problems = view.source.survey.tree().skipped | analysis.problems()
     skipped = sorted(Skipped(path, why) for path, why in problems.items() if view.shows(path))
+    reasons = Counter(file.reason for file in skipped)
+    skipped.sort(key=lambda file: reasons[file.reason])
     cycles = _cycles(paths, resolutions)
     unused = [place for place in unused_symbols(analysis, outlines, resolutions) if place.path in product]
     spans = view.source.spans({place.path for place in unused[:limit]})

@@ -1,7 +1,7 @@
 """The Graph of a bundle's files. Which rung picks the candidates makes no difference to the answers."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from okf.bundle.layout import Layout
 from okf.errors import InputError
@@ -13,6 +13,8 @@ from okf.read.rung import DERIVED_TO, FROM, TO, Rung, load_concept, load_text
 
 T = TypeVar("T")
 _Statement = tuple[Record, Link]
+_End = Literal["sources", "targets"]
+_FEW_LINKS = 200
 
 
 class FileGraph:
@@ -22,6 +24,7 @@ class FileGraph:
         self._answering: dict[Name, list[Record]] = {}
         self._held: dict[ConceptId, Record] = {}
         self._all: list[Record] | None = None
+        self._places: dict[tuple[ConceptId, _End], dict[Name, list[int]]] = {}
 
     def records(self, concepts: Collection[ConceptId]) -> dict[ConceptId, Record]:
         self._look_up([by_id(concept) for concept in concepts if concept not in self._held])
@@ -39,18 +42,14 @@ class FileGraph:
         names = {name for record in records.values() for name in record.names}
         own = [(record, link) for record in records.values() for link in record.links if not link.sources]
         elsewhere = self._picked([FROM + name for name in names])
-        stated = [
-            (other, link) for other in elsewhere for link in other.links if not names.isdisjoint(link.sources)
-        ]
+        stated = [(other, link) for other in elsewhere for link in self._links_at(other, "sources", names)]
         return [edge for edge in self._edges(own + stated) if edge.source in records]
 
     def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         records = self.records(concepts)
         names = {name for record in records.values() for name in record.names}
         others = self._picked([to + name for to in (TO, DERIVED_TO)[: 1 + derived] for name in names])
-        stated = [
-            (other, link) for other in others for link in other.links if not names.isdisjoint(link.targets)
-        ]
+        stated = [(other, link) for other in others for link in self._links_at(other, "targets", names)]
         return [edge for edge in self._edges(stated) if edge.target in records]
 
     def document(self, concept: ConceptId) -> Document:
@@ -84,6 +83,19 @@ class FileGraph:
         """The concepts that a link with these names may mean. It is an edge if there is exactly one."""
         self._look_up(names)
         return [record.node for record in self._first_known(names)]
+
+    def _links_at(self, record: Record, end: _End, names: set[Name]) -> list[Link]:
+        """Those with one of the names at this end. A walk may meet a hub at every level, so it is indexed."""
+        if len(record.links) <= max(len(names), _FEW_LINKS):
+            return [link for link in record.links if not names.isdisjoint(getattr(link, end))]
+        if (places := self._places.get((record.node.id, end))) is None:
+            places = self._places[record.node.id, end] = {}
+            for place, link in enumerate(record.links):
+                for name in getattr(link, end):
+                    places.setdefault(name, []).append(place)
+        return [
+            record.links[place] for place in sorted({at for name in names for at in places.get(name, ())})
+        ]
 
     def _picked(self, keys: Collection[str]) -> list[Record]:
         records = [self._held.setdefault(record.node.id, record) for record in self.rung.records(keys)]

@@ -135,8 +135,6 @@ def run_case(options, is_whole):
         for row in rows:
             costs[row.name] = measure(repository, row)
             print(row.name, *(round(figure, 2) for figure in costs[row.name]), file=sys.stderr)
-            if row.name == "init":
-                commit(repository)
         return costs
 
 

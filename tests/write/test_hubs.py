@@ -6,6 +6,7 @@ from unittest import mock
 import pytest
 
 from okf.format import edit, frontmatter
+from okf.read.files import _FEW_LINKS
 from tests.folders import Folder, note, repository
 
 LINKS = 60
@@ -48,3 +49,23 @@ def test_many_links_follow_their_code_together(governed):
     with few_readings(edit):
         assert len(governed.json("stale", "--fix")["fixed"]) == 2 * LINKS
     assert "m.py" not in governed.read("knowledge/hub.md")
+
+
+def test_a_move_respells_many_relative_links_together(tmp_path):
+    files = {f"{at}.md": note(f"N{at}") for at in range(LINKS)}
+    hub = note("Hub", links=[("depends_on", f"./{name}") for name in files])
+    bundle = Folder(tmp_path, is_bundle=True).write({**files, "hub.md": hub})
+    with few_readings(edit):
+        bundle.okf("mv", "hub", "inner/")
+    assert bundle.read("inner/hub.md").count('target: "../') == LINKS
+
+
+def test_a_walk_that_meets_a_hub_at_every_level_indexes_its_links(tmp_path):
+    count = 3 * _FEW_LINKS // 2
+    files = {f"{at}.md": note(f"N{at}", links=[("depends_on", f"/{at + 1}.md")]) for at in range(count)}
+    files["hub.md"] = note("Hub", links=[("related_to", f"/{name}") for name in files])
+    bundle = Folder(tmp_path, is_bundle=True).write(files)
+    with mock.patch("okf.read.files.getattr", wraps=getattr, create=True) as looks:
+        reply = bundle.json("impact", count - 1, "--depth", count)
+    assert reply["total"] == count - 1 and count < looks.call_count < 50 * count
+    assert [edge["from"] for edge in bundle.json("links", "7", "--in")["edges"]] == ["6", "hub"]
