@@ -103,18 +103,20 @@ def sync_text(report: SyncReport, *, check: bool, paths: bool = True) -> Iterato
         yield from (f"  {inert(path)}" for path in report.paths[:_SHOWN])
         if changed > _SHOWN:
             yield f"  and {changed - _SHOWN:,} more"
-    yield from _skipped_text(report.files.skipped)
+    yield from _skipped_text(report.files.skipped, report.files.skipped_total)
 
 
-def _skipped_text(skipped: Sequence[Skipped]) -> Iterator[str]:
+def _skipped_text(skipped: Sequence[Skipped], total: int) -> Iterator[str]:
     if not skipped:
         return
     by_reason: dict[str, list[str]] = {}
     for file in skipped:
         by_reason.setdefault(file.reason, []).append(file.path)
-    yield f"Skipped, in whole or in part: {plural(len(skipped), 'file')} (--json lists each)"
+    is_cut = total > len(skipped)
+    lists = f"`okf report --limit {total}`" if is_cut else "--json"
+    yield f"Skipped, in whole or in part: {plural(total, 'file')} ({lists} lists each)"
     for reason, paths in list(by_reason.items())[: 2 * _SHOWN]:
-        more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
+        more = f" and {'at least ' * is_cut}{len(paths) - 1:,} more" if len(paths) > 1 else ""
         yield inert(f"  {paths[0]}{more}: {reason}")
 
 
