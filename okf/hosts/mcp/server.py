@@ -1,5 +1,6 @@
 """The MCP server over stdio, and the boundary that turns errors into tool errors."""
 
+import signal
 import sqlite3
 from functools import wraps
 
@@ -64,6 +65,7 @@ def serve(
     workspace: str | None = None,
 ) -> None:
     server = make_server(bundle, options, actor=actor, allow_write=allow_write, workspace=workspace)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # an orderly end would wait for the next line of input
     with watching(bundle):
         server.run()
 
