@@ -87,10 +87,16 @@ def _is_sealed(file: Path) -> bool:
         return False
 
 
+def _is_being_written(file: Path) -> bool:
+    try:
+        return os.path.getsize(f"{file}-wal") > 0
+    except OSError:
+        return False
+
+
 def open_database(file: Path | None, schema: str, version: str, wait: float) -> sqlite3.Connection:
     """A database that has `schema`, started afresh unless it was made under `version`. None: in memory."""
-    # A log is there while another okf has the database open, or after one was killed.
-    is_suspect = file and not _is_sealed(file) and not os.path.exists(f"{file}-wal")
+    is_suspect = file and not _is_sealed(file) and not _is_being_written(file)
     db = sqlite3.connect(
         file or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False, factory=_Database
     )
