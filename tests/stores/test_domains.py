@@ -63,6 +63,14 @@ def test_suggestions_and_owners_keep_to_one_domain(top, store):
     assert owners and owners == library.json("impact", LATE_FEE)["owners"]
 
 
+def test_a_source_folder_or_a_slip_is_understood_with_no_checkout(top, store):
+    Folder(top.path / "library").write({"more.py": "def more(): ...\n"})
+    push(top, store, "library", "billing")
+    assert top.json("show", "library:src/library", "--store", store)["id"] == "library:code/src/library/index"
+    error = top.json("show", "library:late_fe", "--store", store, status=2)["error"]
+    assert error["candidates"][0] == f"library:{LATE_FEE}" and "not current" in error["message"]
+
+
 def test_an_edge_between_domains_follows_a_push_of_either_end(top, store):
     library = Folder(top.path / "library")
     push(top, store, "library", "billing")

@@ -209,3 +209,23 @@ def test_only_the_users_own_settings_choose_a_workspace(top):
 def test_a_bad_workspace_file_is_named_with_the_cause(tmp_path, text, cause):
     said = Folder(tmp_path).write({"all.toml": text}).okf("search", "x", *ALL, status=2).err
     assert "all.toml" in said and cause in said
+
+
+def test_validate_follows_links_into_members_only_with_a_workspace(top):
+    targets = ["library/index.md", f"library:{FINES}::late_fe", "nobody:/index.md", "library:/index.md"]
+    billing = member(top, "billing")
+    billing.write({"knowledge/far.md": note("Far", links=[("governs", f"federation:{t}") for t in targets])})
+
+    def broken(*flags):
+        findings = billing.json("validate", *flags)["findings"]
+        return [one["message"].split()[0] for one in findings if one["code"] == "broken-link"]
+
+    assert broken() == ["federation:library/index.md"]
+    assert broken("--workspace", "../all.toml") == [f"federation:{target}" for target in targets[:3]]
+
+
+def test_a_mistyped_prefix_lists_the_members(top):
+    assert top.json("show", "libary:late_fee", *ALL, status=2)["error"]["candidates"] == [
+        "billing",
+        "library",
+    ]
