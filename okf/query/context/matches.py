@@ -42,7 +42,7 @@ class Match(NamedTuple):
     key: str  # a source path or a concept's id
     score: float
     coverage: float  # the share of the first line's worth that the best chunk and the file's name hold
-    evidence: float  # the worth of all the task's terms that it holds, in `Lexical.unit`s
+    evidence: float  # the worth of all the task's terms that those hold, in `Lexical.unit`s
     breadth: int  # the number of those terms
     is_in_name: bool  # its own name or a best chunk's has a word of the first line
     chunks: list[Chunk]  # the best first
@@ -119,19 +119,19 @@ class _Scorer:
         return max(self._lexical.unit / 3, max(found, default=0))
 
     def _match(self, document: int, score: float, terms: list[str], chunks: list[Chunk]) -> Match:
-        worth, headline = self._lexical.worth, self._task.headline - CHATTER
-        telling = [term for term in terms if term not in CHATTER]
+        worth, headline = self._lexical.worth, self._task.headline
         key = self._index.documents[document].key.removeprefix(CONCEPT)
         stem = key.rpartition("/")[2].partition(".")[0]
         names = " ".join([stem, *(chunk.name for chunk in chunks)])
+        telling = {*terms, *headline.intersection(count_terms(stem))} - CHATTER
         return Match(
             key=key,
             score=score,
-            coverage=fsum(worth[term] for term in headline.intersection({*terms, *count_terms(stem)}))
-            / (fsum(worth[term] for term in headline) or 1.0),
-            evidence=fsum(worth[term] for term in telling) / self._lexical.unit,
+            coverage=fsum(map(worth.__getitem__, headline & telling))
+            / (fsum(map(worth.__getitem__, headline)) or 1.0),
+            evidence=fsum(map(worth.__getitem__, telling)) / self._lexical.unit,
             breadth=len(telling),
-            is_in_name=not headline.isdisjoint(count_terms(names)),
+            is_in_name=not (headline - CHATTER).isdisjoint(count_terms(names)),
             chunks=chunks,
             words=list(dict.fromkeys(self._task.words[term].spelling for term in terms)),
             clues=_strongest(self._clues[document]),

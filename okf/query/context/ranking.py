@@ -26,10 +26,10 @@ class Choice(NamedTuple):
 def confidence(match: Match) -> float:
     """1 or more if the task names it, or it holds much of the first line, or several of the rare words."""
     named = max(map(worth_of, match.clues), default=0)
-    # Any word or two can be found in some comment, or in the sentence that names a test.
-    beyond_chance = 1.0 if match.is_in_name and not is_test(match.key) else min(1.0, match.breadth / 4)
-    evidence = match.evidence * min(1.0, match.breadth / 2)
-    return max(named / 0.2, beyond_chance * max(match.coverage / 0.3, evidence / 0.7))
+    # One word can be found in some name, and two in some comment or in the sentence that names a test.
+    is_in_name = match.is_in_name and not is_test(match.key)
+    beyond_chance = min(1.0, match.breadth / 2) * (1.0 if is_in_name else min(1.0, match.breadth / 3))
+    return max(named / 0.2, beyond_chance * max(match.coverage / 0.3, match.evidence / 0.7))
 
 
 def anchors_of(matches: Sequence[Match]) -> list[Match]:

@@ -81,9 +81,9 @@ def test_one_word_in_a_comment_is_only_a_guess_but_in_a_name_it_is_a_match(libra
     assert library.json("context", "the desk")["match"] == "good"
 
 
-@pytest.mark.parametrize("talk", ["ok, continue", "that looks great", "wait, stop", "what time is it"])
+@pytest.mark.parametrize("talk", ["ok, continue", "that looks great", "wait, stop", "give me a second"])
 def test_small_talk_is_no_match_even_where_the_code_has_its_words(tmp_path, talk):
-    names = ("ok_continue", "looks_great", "wait_and_stop", "time")
+    names = ("ok_continue", "looks_great", "wait_and_stop", "second")
     folder = repository(tmp_path, {f"{name}.py": f"def {name}(): ...\n" for name in names})
     assert folder.json("context", talk)["match"] == "weak"
 
