@@ -37,9 +37,6 @@ def run(arguments: Sequence[str]) -> int:
     try:
         status = _dispatch(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:  # as when piped into `head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return 130
     except Exception as error:

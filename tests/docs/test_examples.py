@@ -136,6 +136,8 @@ def terminal(first_home, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("source", [source for source, steps in EXAMPLES.items() if steps])
 def test_the_examples_run_in_order_and_print_what_is_shown(source, terminal):
+    if any(step.command.startswith("okf store") for step in EXAMPLES[source]):
+        pytest.importorskip("ladybug")  # it has no build for the newest Python
     follow([*map(Step, GIVEN.get(source, ())), *EXAMPLES[source]], terminal)
 
 
