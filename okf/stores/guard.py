@@ -5,8 +5,9 @@ import re
 from okf.errors import RefusedError
 
 _COMMENT = r"//[^\r\n]*+|/\*.*?\*/"
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`"""
-_PIECES = re.compile(f"({_QUOTED})|{_COMMENT}", re.DOTALL)
+# What is never closed runs to the end, where the engine refuses it.
+_TEXT = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|`[^`]*+`?|/\*.*"""
+_PIECES = re.compile(f"{_COMMENT}|({_TEXT})", re.DOTALL)
 _OPENING = re.compile(r"(?:MATCH|OPTIONAL|UNWIND|WITH|RETURN|CALL)\b", re.IGNORECASE)
 
 
@@ -17,7 +18,7 @@ def only_reading(cypher: str, *refused: str) -> str:
     """
     sent = _PIECES.sub(lambda piece: piece[1] or " ", cypher).strip().removesuffix(";")
     bare = _PIECES.sub(" ", sent)
-    if not _OPENING.match(sent) or ";" in bare or "/*" in bare:
+    if not _OPENING.match(sent) or ";" in bare:
         raise RefusedError("read-only", "`okf store query` only reads: give one MATCH or RETURN statement")
     for word in refused:
         if re.search(rf"(?<![a-z_$]){word}\b", bare, re.IGNORECASE):

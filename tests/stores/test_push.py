@@ -112,6 +112,13 @@ def test_a_ladybug_log_that_a_crash_cut_short_is_an_interrupted_push(
     assert stored(library, store) == graph(library)
 
 
+def test_a_read_finishes_a_checkpoint_that_a_crash_left(library, new_store):
+    store = new_store("ladybug")
+    send(library, store)
+    Path(store.removeprefix("ladybug:") + ".shadow").touch()
+    assert stored(library, store) == graph(library)
+
+
 def test_of_two_pushes_at_once_the_later_wins_whole(library, new_store, tmp_path, monkeypatch):
     store, later = new_store("falkor"), Folder(shutil.copytree(library.path, tmp_path / "later"))
     later.write({DESK: None}).okf("sync")
