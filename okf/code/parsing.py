@@ -10,7 +10,9 @@ from okf.code.languages import language_of, reader_of
 from okf.code.naming import clashing
 from okf.code.skipping import skipped_by_content
 from okf.code.tree import read_source
-from okf.format.problems import MAX_SOURCE_BYTES
+from okf.format.problems import MAX_FRONTMATTER_BYTES, MAX_SOURCE_BYTES
+
+_LINK_BYTES = 80  # beside the path and the name, with room for the file's other links
 
 
 class Outline(Struct, frozen=True, array_like=True):
@@ -73,6 +75,9 @@ def parse_file(layout: Layout, file: Unparsed) -> Parsed | None:
         facts = facts_of(file.path, source)
     except RecursionError:
         return _row(digest, is_source, "nested too deeply to be parsed", Facts())
+    listed = sum(len(f"{file.path}{symbol.name}".encode()) + _LINK_BYTES for symbol in facts.symbols)
+    if listed > MAX_FRONTMATTER_BYTES:
+        return _row(digest, is_source, "more symbols than one concept can list, so not parsed", Facts())
     problem = f"syntax error at line {facts.error_line}; parsed only in part" if facts.error_line else ""
     return _row(digest, is_source, problem, facts)
 

@@ -65,6 +65,7 @@ class Index:
     def __init__(self, listing: Listing, file: Path, wait: float) -> None:
         version = f"{INDEX_VERSION} {program_digest('format', 'read')} {listing.layout.site}"
         self._listing = listing
+        self._decoded: dict[int, Record] = {}
         self._file = file
         self._db = open_database(file, _SCHEMA, version, wait)
         try:
@@ -77,12 +78,15 @@ class Index:
         self._db.close()
 
     def records(self, keys: Collection[Key]) -> Iterable[Record]:
-        rows = self._db.execute(
-            "SELECT record FROM files WHERE id IN"
-            " (SELECT file FROM keys WHERE checksum IN (SELECT value FROM json_each(?)))",
-            (json.dumps(list(_checksums(keys))),),
-        )
-        return [_decode(record) for (record,) in rows]
+        """Each is decoded once: a walk may meet a hub at every level."""
+        picked = "SELECT DISTINCT file FROM keys WHERE checksum IN (SELECT value FROM json_each(?))"
+        files = [file for (file,) in self._db.execute(picked, (json.dumps(list(_checksums(keys))),))]
+        if new := [file for file in files if file not in self._decoded]:
+            query = "SELECT id, record FROM files WHERE id IN (SELECT value FROM json_each(?))"
+            self._decoded |= {
+                file: _decode(record) for file, record in self._db.execute(query, (json.dumps(new),))
+            }
+        return [self._decoded[file] for file in files if file in self._decoded]
 
     def all_records(self) -> Iterable[Record]:
         return [_decode(record) for (record,) in self._db.execute("SELECT record FROM files") if record]
@@ -104,6 +108,7 @@ class Index:
     def bm25(self, terms: Sequence[str]) -> dict[ConceptId, float]:
         """Scores of the concepts in which a word starts with one of the terms. Higher is better."""
         if not self._db.execute("SELECT 1 FROM words_are_current").fetchone():
+            self._decoded.clear()  # another reader may give their ids to other files meanwhile
             self._db.execute("COMMIT")
             with transaction(self._db):
                 self._db.execute("INSERT INTO words (words) VALUES ('rebuild')")

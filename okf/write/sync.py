@@ -23,7 +23,7 @@ from okf.code.source import Source
 from okf.code.survey import Survey, survey
 from okf.errors import RefusedError
 from okf.format.names import folder_of
-from okf.query.bounds import MOST
+from okf.query.bounds import MOST, in_turns
 from okf.read.files import FileGraph
 from okf.read.ladder import Ladder
 
@@ -35,7 +35,7 @@ Producer = Callable[[Survey], Plan]
 
 
 class Files(Struct, frozen=True):
-    """`parsed` counts the files that this run had to parse. `skipped` is the start of `skipped_total`."""
+    """`parsed` counts the files that this run had to parse. `skipped` holds some of `skipped_total`."""
 
     parsed: int
     skipped: list[Skipped]
@@ -53,7 +53,8 @@ class SyncReport(Struct, frozen=True):
 
     @classmethod
     def of(cls, outcome: Outcome) -> "SyncReport":
-        files = Files(outcome.parsed, sorted(outcome.skipped)[:MOST], len(outcome.skipped))
+        skipped = in_turns(sorted(outcome.skipped), lambda file: file.reason, MOST)
+        files = Files(outcome.parsed, skipped, len(outcome.skipped))
         paths = sorted(set(outcome.paths))[:MAX_PATHS]
         return cls(len(set(outcome.written)), len(outcome.removed), max(outcome.unchanged, 0), paths, files)
 
