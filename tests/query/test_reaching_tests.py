@@ -36,7 +36,7 @@ def bases(reply):
 
 
 def python(repo, *arguments):
-    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COVERAGE_CORE": "ctrace"}
     done = subprocess.run(
         [sys.executable, "-m", *arguments], cwd=repo.path, env=environment, capture_output=True
     )
