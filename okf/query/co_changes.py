@@ -21,7 +21,7 @@ def recorded_co_changes(view: View, changed: Sequence[Node]) -> list[CoChange]:
     """Files outside the change that often change with a file in it, most often first."""
     named = view.graph.named({in_member(node.member, by_code(node.path)) for node in changed if node.code})
     files = {node.id: node for found in named.values() for node in found}
-    edges = [*view.graph.edges_from(files), *view.graph.edges_to(files, derived=False)]
+    edges = [*view.graph.edges_from(files, derived=False), *view.graph.edges_to(files, derived=False)]
     ways = [
         (here, there, edge.facts.get("commits"))
         for edge in edges

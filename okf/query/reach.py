@@ -165,7 +165,7 @@ class Reach:
                 yield _Outlet(node, outlet.reached, "around", outlet.inferred)
 
     def _edges_around(self, concepts: list[ConceptId]) -> tuple[list[Edge], list[Edge]]:
-        outbound = [edge for edge in self._graph.edges_from(concepts) if edge.basis == "asserted"]
+        outbound = [e for e in self._graph.edges_from(concepts, derived=False) if e.basis == "asserted"]
         return outbound, self._graph.edges_to(concepts, derived=False)
 
     def _counts(self, edge: Edge) -> bool:

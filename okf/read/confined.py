@@ -21,8 +21,8 @@ class ConfinedGraph:
     def named(self, names: Collection[Name]) -> Mapping[Name, Sequence[Node]]:
         return {name: self._inside(nodes) for name, nodes in self._whole.named(names).items()}
 
-    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]:
-        return self._between(self._whole.edges_from(concepts))
+    def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
+        return self._between(self._whole.edges_from(concepts, derived=derived))
 
     def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         return self._between(self._whole.edges_to(concepts, derived=derived))

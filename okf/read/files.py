@@ -37,7 +37,7 @@ class FileGraph:
         self._look_up(names)
         return {name: [record.node for record in self._answering[name]] for name in names}
 
-    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]:
+    def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         records = self.records(concepts)
         names = {name for record in records.values() for name in record.names}
         own = [(record, link) for record in records.values() for link in record.links if not link.sources]

@@ -31,7 +31,8 @@ class Graph(Protocol):
     def named(self, names: Collection[Name]) -> Mapping[Name, Sequence[Node]]:
         """The concepts that answer to each name (see `okf.format.names`). Every name is a key."""
 
-    def edges_from(self, concepts: Collection[ConceptId]) -> list[Edge]: ...
+    def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
+        """`derived` is as in `edges_to`."""
 
     def edges_to(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         """Without `derived`, edges that only the code layer states may be left out."""
