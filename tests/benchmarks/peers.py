@@ -232,7 +232,7 @@ def main():
         for copy in copies:
             with race.watcher("--sync") if copy is race.own else nullcontext():
                 asyncio.run(race.resident(copy))
-    report({key: median(figures) for key, figures in race.taken.items()}, [peer.name for peer in peers])
+        report({key: median(figures) for key, figures in race.taken.items()}, [peer.name for peer in peers])
 
 
 if __name__ == "__main__":
