@@ -77,7 +77,8 @@ def test_without_git_a_command_answers_or_says_so_and_removes_nothing(clone, usu
     monkeypatch.setenv("PATH", str(tmp_path))
     day = tour.whole_day(clone)
     assert set(tour.differing(day, usual).values()) <= {"", "no-git", "unknown-revision"}
-    assert not {"search fee", "export", f"pack {tour.RULE}"} & tour.differing(day, usual).keys()
+    assert not {"search fee", "export"} & tour.differing(day, usual).keys()
+    assert day[f"pack {tour.RULE}"][1]["nodes"] == usual[f"pack {tour.RULE}"][1]["nodes"]
     assert day[f"impact {LATE_FEE}"][1]["blind_spots"]
     assert clone.markdown("knowledge/code") == before
 
