@@ -30,6 +30,8 @@ PROJECT = {
     "java/com/acme/Reader.java": "package com.acme;\nclass Reader {\n  void read() {}\n}\n",
     "java/com/acme/SyntaxException.java": "package com.acme;\nclass SyntaxException {}\n",
     "core/src/journal.rs": "pub fn open() {}\n\npub fn squeeze() {}\n",
+    "App/Till.cs": "class Till {\n  void Open() {}\n  void Close() {}\n}\n",
+    "lib/mailer.rb": "class Mailer\n  def draft; end\n  def deliver; end\nend\n",
     "shop/__init__.py": "",
     "shop/pay/__init__.py": "from shop.pay.cards import Wallet\n",
     "shop/pay/cards.py": "class Wallet: ...\n",
@@ -53,6 +55,12 @@ NODE = """TypeError: x is undefined
     at parseSigned (file:///app/node_modules/web/dist/util/cookie.js:60:20)
     at async compose (file:///app/node_modules/web/dist/compose.js:29:17)
     at chain (/app/node_modules/other/lib/compose.js:1:1)
+"""
+DOTNET = r"""System.IO.IOException: jammed
+   at Shop.Till.Close(Int32 drawer) in C:\work\App\Till.cs:line 2
+"""
+RUBY = """It bounces
+/app/lib/mailer.rb:2:in 'Mailer#deliver': no address (ArgumentError)
 """
 RUST = """thread 'main' panicked
    4: core::journal::squeeze
@@ -94,8 +102,10 @@ def test_hosts_extensions_and_outer_folders_are_no_words_of_the_task():
         (JAVA, {"java/com/acme/Reader.java": "Reader.read"}),
         (NODE, {"src/util/cookie.ts": "parseSigned", "src/compose.ts": "compose"}),
         (RUST, {"core/src/journal.rs": "squeeze"}),
+        (DOTNET, {"App/Till.cs": "Till.Close"}),
+        (RUBY, {"lib/mailer.rb": "Mailer.deliver"}),
     ],
-    ids=["go", "java", "node", "rust"],
+    ids=["go", "java", "node", "rust", "dotnet", "ruby"],
 )
 def test_only_the_projects_own_frames_count_and_by_function_before_line(project, trace, frames):
     files = project.json("context", trace)["files"]
