@@ -183,3 +183,11 @@ def test_a_git_whose_answer_is_not_needed_leaves_no_process_or_pipe(library):
     assert pipe.closed
     with pytest.raises(ProcessLookupError):
         os.kill(number, 0)
+
+
+def test_a_session_makes_no_unsigned_commit_for_a_user_who_signs(tmp_path):
+    team = team_at(tmp_path / "team")
+    configure(team, {"commit.gpgsign": "true", "gpg.program": "false"})
+    ana = writer(team, "ana", "Idea")
+    assert "sign" in close(team, ana, status=2)["error"]["message"]
+    assert team.git("rev-parse", ana.branch) == team.git("rev-parse", "main")
