@@ -123,7 +123,7 @@ def _use_write_ahead_log(db: sqlite3.Connection, wait: float) -> None:
     deadline = time.monotonic() + wait
     while True:
         try:
-            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA journal_mode = WAL").fetchall()  # it commits, or fails, after its row
             return
         except sqlite3.OperationalError as error:  # SQLite does not wait for this lock by itself
             if not is_busy(error) or time.monotonic() > deadline:

@@ -246,7 +246,9 @@ def test_a_write_that_finds_no_room_is_one_line_and_loses_nothing(notes):
     notes.write({"index.md": "# Ours\n" + "prose\n" * 2000, "a.md": note("A")})
     before = notes.markdown()
     with notes.spawn(
-        "sync", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+        "sync",
+        env={"PYTHONDONTWRITEBYTECODE": "1"},  # or Python would leave a cut .pyc for every later run
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
     ) as sync:
         error = sync.communicate()[1]
     assert (sync.returncode, error.count("\n")) == (2, 1)

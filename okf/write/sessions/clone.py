@@ -102,7 +102,7 @@ class Clone:
         ]
         time.sleep(1)  # a Git that outlived okf ends by itself
         for lock in locks:
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, NotADirectoryError):  # with reftable, refs/heads is a file
                 if since <= lock.stat().st_mtime <= time.time() - 1:
                     lock.unlink()
         self.discard_worktree(merge_folder(record))
