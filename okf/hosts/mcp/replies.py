@@ -33,9 +33,11 @@ def reply(result: object, layout: Layout | None, again: str = "") -> str:
     if _fits(whole):
         return whole
     spill = layout and _spill(layout, whole if "markdown" in data else _dumped(data, indent=1))
+    counts = {key: data[key] for key in ("total", "cut_from") if data.get(key)}
     head = [
         f"The answer takes {len(whole.encode(errors='replace')):,} bytes, over the cap of"
         f" {MAX_REPLY_BYTES:,}, so these are its cards alone.",
+        f"Before any limit, its lists held {_dumped(counts)}." if counts else "",
         f"All of it is in {code_span(str(spill))}." if spill else "",
         f"{again} prints it too." if again else "",
         f"{command('pack', 'REF')} gives any one concept.",
