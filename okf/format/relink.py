@@ -8,54 +8,62 @@ from okf.errors import InputError
 from okf.format.body import BodyLink, events, find_links
 from okf.format.frontmatter import parse_envelope
 
+_Span = tuple[int, int]
+
 _BOM = b"\xef\xbb\xbf"
-_DEFINITION = re.compile(
-    rb"\[(?:[^\[\]\\]|\\.)++\]:[ \t]*+(?:(?:\r\n?|\n)[ \t>]*+)?(?:<([^<>\r\n]*+)>|(\S++))"
-)
-_ESCAPED = re.compile(rb"\\([!-/:-@\[-`{-~])")
+_GAP = rb"[ \t]*+(?:(?:\r\n?|\n)[ \t>]*+)?"
+_IN_ANGLES = rb"<((?:[^<>\\\r\n]|\\.)*+)>"
+_DEFINITION = re.compile(rb"\[(?:[^\[\]\\]|\\.)++\]:%b(?:%b|(\S++))" % (_GAP, _IN_ANGLES))
+_INLINE = re.compile(rb"\]\(%b(?:%b|(\S*)(?=\s|\)\Z))" % (_GAP, _IN_ANGLES))
+_ESCAPED = re.compile(rb"\\([!-/:-@\[-`{-~])|(&)amp;")
 
 
 def relink_body(data: bytes, destination_for: Callable[[BodyLink], str]) -> bytes:
     """Give each link, image and wikilink the destination that is returned for it, which needs no escapes."""
     lines = data.removeprefix(_BOM).splitlines(keepends=True)
     body = b"".join(lines[parse_envelope(data).body_line - 1 :])
-    splices: dict[tuple[int, int], bytes] = {}
-    defined: dict[bytes, list[tuple[int, int]]] = {}
+    wanted = [(link, destination_for(link)) for link in find_links(body.decode())]
+    changes = [(link, new) for link, new in wanted if new != link.destination]
+    if not changes:
+        return data
+    changed = _spliced(body, changes)
+    found = [link.destination for link in find_links(changed.decode())]
+    if found != [new for _, new in wanted]:
+        missed = (link for (link, new), now in zip(wanted, found, strict=False) if now != new)
+        link = next(missed, changes[0][0])
+        raise InputError("cannot-edit", f"cannot rewrite the link to {link.destination}; edit it by hand")
+    return data[: len(data) - len(body)] + changed
+
+
+def _spliced(body: bytes, changes: list[tuple[BodyLink, str]]) -> bytes:
+    splices: dict[_Span, bytes] = {}
+    defined: dict[bytes, list[_Span]] = {}
     for destination, span in _definitions(body):
         defined.setdefault(destination, []).append(span)
-    for link in find_links(body.decode()):
-        if (new := destination_for(link)) != link.destination:
-            spans = _within(body, link) or defined.get(link.destination.encode())
-            if spans is None:
-                raise InputError(
-                    "cannot-edit", f"cannot rewrite the link to {link.destination}; edit it by hand"
-                )
-            splices |= dict.fromkeys(spans, new.encode())
-            spans.clear()  # definitions are rewritten once, however many links use them
-    pieces, done = [data[: len(data) - len(body)]], 0
+    for link, new in changes:
+        spans = _within(body, link) or defined.pop(link.destination.encode(), [])
+        splices |= dict.fromkeys(spans, new.encode())
+    pieces, done = [], 0
     for (start, end), text in sorted(splices.items()):
         pieces += [body[done:start], text]
         done = end
     return b"".join([*pieces, body[done:]])
 
 
-def _within(body: bytes, link: BodyLink) -> list[tuple[int, int]]:
+def _within(body: bytes, link: BodyLink) -> list[_Span]:
     """Where a link spells its own destination. One by reference does not."""
-    typed = "".join(
-        each if each.isalnum() else r"(?:\\?&(?:amp;)?)" if each == "&" else rf"\\?{re.escape(each)}"
-        for each in link.destination
-    )
+    destination = link.destination.encode()
     if link.kind == "wikilink":
-        found = re.compile(rf"!?\[\[\s*({typed})".encode()).match(body, link.start, link.end)
-        return [found.span(1)] if found else []
-    pattern, at = re.compile(rf"\]\([\s>]*<?({typed})(?=[\s>)])".encode()), link.end
-    while body.endswith(b")", 0, link.end) and (at := body.rfind(b"](", link.start, at)) >= 0:
-        if found := pattern.match(body, at, link.end):
-            return [found.span(1)]
+        at = body.find(destination, body.index(b"[[", link.start) + 2, link.end)
+        return [(at, at + len(destination))] if at >= 0 else []
+    at = link.end - len(link.destination)
+    while body.endswith(b")", 0, link.end) and (at := body.rfind(b"](", link.start, max(at, 0))) >= 0:
+        if (match := _INLINE.match(body, at, link.end)) and (spelled := _spelled(match))[0] == destination:
+            return [spelled[1]]
     return []
 
 
-def _definitions(body: bytes) -> Iterator[tuple[bytes, tuple[int, int]]]:
+def _definitions(body: bytes) -> Iterator[tuple[bytes, _Span]]:
     """The parser gives no event for a definition, which tells it from a look-alike in text or code."""
     if b"]:" not in body:
         return
@@ -66,5 +74,10 @@ def _definitions(body: bytes) -> Iterator[tuple[bytes, tuple[int, int]]]:
             inline.append((start, end))
     for match in _DEFINITION.finditer(body):
         if inline[bisect_right(inline, (match.start(), len(body))) - 1][1] <= match.start():
-            group = match.lastindex or 1
-            yield _ESCAPED.sub(rb"\1", match[group]).replace(b"&amp;", b"&"), match.span(group)
+            yield _spelled(match)
+
+
+def _spelled(match: re.Match[bytes]) -> tuple[bytes, _Span]:
+    """A destination without its escapes, and where it stands."""
+    group = match.lastindex or 1
+    return _ESCAPED.sub(rb"\1\2", match[group]), match.span(group)

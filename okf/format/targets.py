@@ -82,7 +82,8 @@ def wiki_target(text: str, source: ConceptId, site: Site) -> Target:
     by_name = Target((names.by_title(bare), names.by_symbol(bare)))
     if "/" not in name:
         return by_name
-    return _either(by_name, _locate(name.lstrip("/"), site.prefix, site), path_target(name, source, site))
+    from_root = _locate(name.replace("\\", "/").lstrip("/"), site.prefix, site)
+    return _either(by_name, from_root, path_target(name, source, site))
 
 
 def _either(first: Target, *others: Target) -> Target:

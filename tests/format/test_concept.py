@@ -191,6 +191,11 @@ def test_a_leading_number_or_a_control_character_makes_no_markup(text):
         assert shown == " ".join(text.replace("\0", "").split())
 
 
+def test_a_wikilink_with_backslashes_names_a_plain_path():
+    (mention,) = parse_concept("a", b"[[b\\..\\c/d]]", Site()).mentions
+    assert mention.target.files == ("c/d",)
+
+
 def test_a_member_of_a_member_names_nothing():
     concept = parse_concept("a", note("A", links=[("cites", "federation:m:" * 5000 + "/b.md")]), Site())
     assert [mention.target.names for mention in concept.mentions] == [()]

@@ -1,5 +1,6 @@
 import pytest
 
+from okf.errors import InputError
 from okf.format.relink import relink_body
 
 
@@ -12,8 +13,16 @@ from okf.format.relink import relink_body
         ("[![a](old.md)][r]\n\n[r]: old.md", "[![a](new.md)][r]\n\n[r]: new.md"),
         ("![[old]] [[old|old]]", "![[new.md]] [[new.md|old]]"),
         ("![[a [[b|c]] d]] [e](old.md)", "![[a [[b|c]] d]] [e](new.md)"),
+        ("[[a" + "\\" * 60 + "b]] [c](" + "\\" * 60 + "d)", "[[new.md]] [c](new.md)"),
+        ('[a]( <b\\> c> "](b)") [d](e\\(1\\)&amp;(f))', '[a]( <new.md> "](b)") [d](new.md)'),
         ("[[a\r\nb]] [c](old.md)", "[[a\r\nb]] [c](new.md)"),
     ],
 )
 def test_only_destinations_change(before, after):
     assert relink_body(before.encode(), lambda _: "new.md") == after.encode()
+
+
+@pytest.mark.parametrize("body", [b"[a](b&#46;md)", b"[c](d[[e ]]f)"])
+def test_links_that_would_not_read_back_are_refused(body):
+    with pytest.raises(InputError, match="edit it by hand"):
+        relink_body(body, lambda link: f"new{link.start}.md")

@@ -1,5 +1,7 @@
 """Body links, their targets, relinking, and the Markdown that okf writes. An input is a body."""
 
+import re
+
 from okf.errors import InputError
 from okf.format import names
 from okf.format.body import events, find_links, first_heading
@@ -11,9 +13,11 @@ from okf.format.portable import portable_stem
 from okf.format.relink import relink_body
 from okf.format.targets import path_target
 
+_PLAIN = re.compile(r"(?:[\w\s]|!?\[[\w ]*\]\([\w./#%-]+\)|\[\[[\w /#]+\]\])*+")  # never refused
 HEAD = b"---\ntype: Note\n---\n"
 SITES = (Site(), Site("docs/knowledge", "source"))
 SEEDS = [
+    b"See [a](b.md#c) and ![d](../e.png)\nor [[f/g]]",
     b'# Title\n[a](b.md) [c](<d e.md> "t") ![i](../x.png) [f](/g/#h) [u](https://example.com)',
     b"[a][r] [r] [s][]\n\n[r]: ../a%20b.md 'title'\n> [s]:\n> <c&amp;d.md>",
     b"[[name]] [[a/b#part|label]] ![[pic.png]] [[ $x ]]\n\n|a|\n|-|\n|[[x\\|y]]|",
@@ -115,6 +119,7 @@ def _relinking_changes_only_destinations(data, body):
         moved = relink_body(data, lambda link: new.get(link.destination, link.destination))
     except InputError as error:
         assert error.code == "cannot-edit"
+        assert not _PLAIN.fullmatch(body)
         return
     after = with_lf(moved.removeprefix(HEAD).decode())
     wanted = [(link.kind, new.get(link.destination, link.destination)) for link in links]
