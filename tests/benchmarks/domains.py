@@ -15,8 +15,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 from statistics import median
+from urllib.parse import urlsplit
 
 from okf.bundle.layout import layout_at
 from okf.query.impact import impact
@@ -101,6 +103,27 @@ def walk(url, ref):
     return time.perf_counter() - start, total
 
 
+def walk_cpu(url, ref):
+    """Of this process and the server, which other work on the machine disturbs less."""
+    start = time.process_time() + server_cpu(url)
+    total = walk(url, ref)[1]
+    return time.process_time() + server_cpu(url) - start, total
+
+
+def server_cpu(url):
+    if not url.startswith("falkor:"):
+        return 0
+    used = server(url).info("cpu")
+    return used["used_cpu_user"] + used["used_cpu_sys"]
+
+
+@cache
+def server(url):
+    import redis
+
+    return redis.Redis(urlsplit(url).hostname, urlsplit(url).port)
+
+
 def command(url, ref):
     with tempfile.TemporaryDirectory() as nowhere:
         start = time.perf_counter()
@@ -132,7 +155,7 @@ def main():
     print(f"{len(domains)} domains, {concepts:,} concepts, {edges:,} edges within them")
     for ref in args.ref:
         print(ref)
-        for timed in (command, walk):
+        for timed in (command, walk, walk_cpu):
             runs = [(timed(args.one, ref), timed(args.all, ref)) for _ in range(RUNS)]
             one, every = (median(run[side][0] for run in runs) * 1000 for side in (0, 1))
             hits = f"{runs[0][0][1]} -> {runs[0][1][1]} hits"
