@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -189,8 +189,9 @@ class Bundle:
     def validate(self, *, strict: bool = False, fix: bool = False, limit: int = MOST) -> Validation:
         if fix:
             return validate_and_fix(self._layout, self._options, strict=strict, limit=limit)
-        with self._view() as view:
-            return validate(view, strict=strict, limit=limit)
+        members = open_workspace(self._workspace, None) if self._workspace else nullcontext()
+        with self._view() as view, members as workspace:
+            return validate(view, strict=strict, limit=limit, workspace=workspace)
 
     def export(self, root: str | None = None, *, hops: int = 2) -> Subgraph:
         with self._view() as view:

@@ -7,7 +7,7 @@ import pytest
 import okf
 from okf.cli.dispatch import parser_for
 from okf.format.model import Edge
-from tests.folders import CLOSE, FINES, LATE_FEE, LIBRARY, Folder
+from tests.folders import CLOSE, FINES, LATE_FEE, LIBRARY, Folder, note
 
 
 def test_the_api_gives_what_the_command_line_gives(library):
@@ -78,7 +78,7 @@ def test_a_bad_argument_is_an_input_error(library):
 
 METHODS = {name: each for name, each in vars(okf.Bundle).items() if callable(each) and name[0] != "_"}
 # Flags that have another name as arguments, and those about text, which have none.
-SPELLED = {"link": "links", "body_file": "body", "refs": "base"}
+SPELLED = {"link": "links", "body_file": "body", "refs": "base", "members": "workspace"}
 NOT_ARGUMENTS = {"help", "json", "bundle", "diff", "format", "output", "domain", "set"}
 
 
@@ -137,6 +137,17 @@ def test_a_workspace_is_read_without_a_checkout(library, tmp_path, monkeypatch):
     assert everything.context("late fee").files[0].path == f"books:{FINES}"
     with pytest.raises(okf.InputError, match="needs a checkout"):
         everything.sync()
+
+
+def test_validate_checks_links_into_the_workspace(library, tmp_path):
+    Folder(tmp_path).write({"all.toml": '[members]\nbooks = "library"\n'})
+    library.write({"knowledge/far.md": note("Far", links=[("governs", "federation:books:/nowhere.md")])})
+
+    def broken(**options):
+        findings = okf.open(library.path, **options).validate().findings
+        return [one.path for one in findings if one.code == "broken-link"]
+
+    assert (broken(), broken(workspace=tmp_path / "all.toml")) == ([], ["far.md"])
 
 
 def test_a_store_is_read_beside_a_checkout(library, tmp_path):
