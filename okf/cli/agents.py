@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from okf.cli.command import Command, Reply, add_read_flags, read_options
-from okf.hosts import hook
-from okf.hosts.call import EVENTS
+from okf.hosts.hook import entry
+from okf.hosts.hook.call import EVENTS
 
 
 def _hook_flags(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def _hook_flags(parser: ArgumentParser) -> None:
 def _hook(args: Namespace) -> Reply:
     """The `okf` program goes straight to the hook, which must be quick and must never exit 2."""
     flags = [*(("only", glob) for glob in args.only), ("actor", args.actor), ("bundle", args.bundle)]
-    return Reply(None, (), hook.main([args.event, *(f"--{name}={value}" for name, value in flags if value)]))
+    return Reply(None, (), entry.main([args.event, *(f"--{name}={value}" for name, value in flags if value)]))
 
 
 def _mcp_flags(parser: ArgumentParser) -> None:

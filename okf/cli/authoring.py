@@ -15,8 +15,9 @@ from okf.cli.usage import did_you_mean
 from okf.format.model import Edge
 from okf.query.results import Card
 from okf.write import authoring
-from okf.write.authoring import Vocabulary, Written
+from okf.write.authoring import Written
 from okf.write.fields import read_assignments
+from okf.write.vocabulary import Vocabulary, vocabulary
 
 _READ_KEYS = ("title", "description", "tags", "status", "stale_after", "truth_state")
 _FORCE = "also change a concept whose truth_state is snapshot, superseded or archived"
@@ -169,7 +170,7 @@ def _types_flags(parser: ArgumentParser) -> None:
 
 
 def _types(args: Namespace) -> Reply:
-    found = authoring.vocabulary(layout_of(args), family=args.family, actor=args.actor)
+    found = vocabulary(layout_of(args), family=args.family, actor=args.actor)
     return Reply(found, map(inert, _family_text(found)) if args.family else _overview_text(found))
 
 

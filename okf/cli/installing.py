@@ -9,8 +9,10 @@ from okf.bundle.layout import find_layout
 from okf.cli.command import Command, Reply
 from okf.cli.terminal import warn
 from okf.errors import InputError
-from okf.hosts.install import HOSTS, FileChange, Grants, Installation, install, project_around
-from okf.write.ci_workflow import install_ci
+from okf.hosts.install.agents import HOSTS, Grants, install
+from okf.hosts.install.ci_workflow import install_ci
+from okf.hosts.install.plan import Installation
+from okf.write.init import project_around
 
 
 def _flags(parser: ArgumentParser) -> None:
@@ -36,9 +38,7 @@ def _install(args: Namespace) -> Reply:
     if (grants != Grants()) if args.host == "ci" else args.source:
         raise InputError("usage", "--source is for ci, and --allow-write and --only are for agents")
     if args.host == "ci":
-        flow = install_ci(project, source=args.source, remove=args.remove, dry_run=args.dry_run)
-        changes = [FileChange(flow.path, flow.action)]
-        result = Installation("ci", str(project), args.dry_run, changes, flow.next_step)
+        result = install_ci(project, source=args.source, remove=args.remove, dry_run=args.dry_run)
     else:
         result = install(project, args.host, grants, remove=args.remove, dry_run=args.dry_run)
         if not (args.remove or shutil.which("okf")):

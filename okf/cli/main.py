@@ -14,9 +14,9 @@ def main() -> int:
     arguments = sys.argv[1:]
     name = arguments[0] if arguments else ""
     if name == "hook" and not {"-h", "--help"} & set(arguments):
-        from okf.hosts import hook
+        from okf.hosts.hook import entry
 
-        return hook.main(arguments[1:])
+        return entry.main(arguments[1:])
     gc.set_threshold(200_000, 20, 100)  # a command makes many objects and few cycles
     try:
         if name in _SWEEP_FIRST and (ran := _start_early(arguments)):

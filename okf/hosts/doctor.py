@@ -19,13 +19,14 @@ from okf.bundle.git import OLDEST_GIT, GitError, git, known_commit
 from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout
 from okf.errors import OkfError
 from okf.hosts.failures import failures_file, failures_in
-from okf.hosts.install import HOSTS, Grants, install, installed, project_around
+from okf.hosts.install.agents import HOSTS, Grants, install, installed
+from okf.hosts.install.ci_workflow import DISTRIBUTION
 from okf.read.index import has_fts5
 from okf.read.ripgrep import find_ripgrep
 from okf.version import VERSION
+from okf.write.init import project_around
 
-_DISTRIBUTION = "okf-brain"
-_REINSTALL = f"reinstall {_DISTRIBUTION}"
+_REINSTALL = f"reinstall {DISTRIBUTION}"
 _RECENT_SECONDS = 7 * 86_400
 _GRAMMARS = ("c", "c_sharp", "cpp", "go", "java", "javascript", "python", "ruby", "rust", "typescript")
 
@@ -105,7 +106,7 @@ def _grammar_fault(name: str) -> str:
     except (ImportError, ValueError) as error:
         return f"{package} does not load: {error}"
     try:
-        pins, found = metadata.requires(_DISTRIBUTION) or [], f"{package}=={metadata.version(package)}"
+        pins, found = metadata.requires(DISTRIBUTION) or [], f"{package}=={metadata.version(package)}"
     except metadata.PackageNotFoundError:  # run from a checkout
         return ""
     others = [pin for pin in pins if pin.startswith(f"{package}==") and pin != found]
@@ -142,7 +143,7 @@ def _command() -> Check:
 def _unopened(error: OkfError) -> Check:
     if error.code == "no-bundle":
         return Check("config", "warning", error.message, "run `okf init` in the repository")
-    fix = f"upgrade {_DISTRIBUTION}" if error.code == "newer-format" else "correct that file or variable"
+    fix = f"upgrade {DISTRIBUTION}" if error.code == "newer-format" else "correct that file or variable"
     return Check("config", "error", error.message, fix)
 
 

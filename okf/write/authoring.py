@@ -1,9 +1,7 @@
-"""`okf new`, `link`, `set`, `mv`, `rm`, `verify` and `types`."""
+"""`okf new`, `link`, `set`, `mv`, `rm` and `verify`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
-
-from msgspec import Struct
 
 from okf.bundle.layout import Layout
 from okf.errors import InputError
@@ -11,18 +9,15 @@ from okf.format.concept import Concept
 from okf.format.edit import remove_field, set_field
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
-from okf.ontology.family import Flow, Impact
-from okf.ontology.ontology import load_ontology
 from okf.query.refs import resolve
 from okf.query.results import Card
 from okf.query.view import open_view
-from okf.write.actors import actor_for
 from okf.write.change import Change, changing
 from okf.write.concepts import add_concept
 from okf.write.edges import add_edge
 from okf.write.fields import check_written, steps_of
 from okf.write.moving import move_concept, remove_concept
-from okf.write.rules import Ownership, generated_error, generated_keys, type_named, why_not_authored
+from okf.write.rules import generated_error, generated_keys, type_named
 from okf.write.verifying import add_verification
 
 Fields = Mapping[str, Any]
@@ -32,32 +27,6 @@ class Written(Card, frozen=True, kw_only=True, omit_defaults=True):
     """`warnings` names each link that was just written and leads nowhere, or to several concepts."""
 
     warnings: tuple[str, ...] = ()
-
-
-class WritableType(Struct, frozen=True):
-    """`name` is what to type: it has the family before it where two families share it."""
-
-    name: str
-    family: str
-    catalog: str
-    impact: Impact
-    required: list[str]
-    outline: list[str]
-
-
-class WritableRel(Struct, frozen=True):
-    """Without `ends`, any are legal."""
-
-    name: str
-    family: str
-    flow: Flow
-    ends: list[str]
-
-
-class Vocabulary(Struct, frozen=True):
-    actor: str
-    types: list[WritableType]
-    rels: list[WritableRel]
 
 
 def new(
@@ -106,7 +75,7 @@ def set_fields(
     with changing(layout, actor, force=force) as change:
         node = resolve(change.view, ref)
         known = _mentioned(change.parsed(node.id))
-        assign(change, node, fields)
+        _assign(change, node, fields)
         added = _mentioned(change.parsed(node.id)) - known
     return _written(layout, node.id, added)
 
@@ -131,43 +100,12 @@ def verify(
     with changing(layout, actor, force=force) as change:
         node = resolve(change.view, ref)
         if until:
-            node = assign(change, node, {"stale_after": until})
+            node = _assign(change, node, {"stale_after": until})
         add_verification(change, node)
     return _card(layout, node.id)
 
 
-def vocabulary(layout: Layout, *, family: str | None = None, actor: str | None = None) -> Vocabulary:
-    """The types and rels that this actor may write."""
-    ontology, actor = load_ontology(layout.root), actor_for(layout, actor)
-    if family and family not in ontology.families:
-        raise InputError("unknown-family", f'there is no family "{family}". There are:', ontology.families)
-    ownership = Ownership(ontology, layout.settings.actors, actor)
-    families = [each for each in ontology.families.values() if family in (None, each.name)]
-    types = [
-        WritableType(
-            kind.qualified_name if len(ontology.types_named(kind.name)) > 1 else kind.name,
-            kind.family,
-            kind.catalog,
-            kind.impact,
-            [key for schema in kind.schemas for key in schema.get("required", ())],
-            list(kind.outline),
-        )
-        for each in families
-        for kind in each.types.values()
-        if ownership.has_type(kind) and not why_not_authored(kind)
-    ]
-    rels = [
-        WritableRel(name, each.name, rel.flow, list(rel.ends))
-        for each in families
-        for name, rel in each.rels.items()
-        if ownership.has_rel(name)
-        and (not ownership.is_limited or each.name in ("engine", *ownership.families))
-    ]
-    return Vocabulary(actor, types, rels)
-
-
-def assign(change: Change, node: Node, fields: Fields) -> Node:
-    """Set fields of a concept within a larger change."""
+def _assign(change: Change, node: Node, fields: Fields) -> Node:
     fields = dict(fields)
     if ":" in str(fields.get("type", "")):
         kind = type_named(change.view.ontology, fields["type"])

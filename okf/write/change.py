@@ -19,7 +19,8 @@ from okf.format.names import ConceptId, fold, folder_of
 from okf.format.problems import UnreadableError
 from okf.query.view import BundleView, open_view
 from okf.write.actors import actor_for
-from okf.write.rules import Ownership, check_branch, check_open, check_secrets
+from okf.write.ownership import Ownership
+from okf.write.rules import check_branch, check_open, check_secrets
 from okf.write.sessions.records import note_forced
 from okf.write.sync import sync_catalogs
 

@@ -26,7 +26,7 @@ from okf.query.ties import Ties
 from okf.query.view import BundleView, ReadOptions, open_view
 from okf.write.actors import actor_for
 from okf.write.change import Change, changing
-from okf.write.moving import Move
+from okf.write.relinking import Move
 from okf.write.rules import check_branch
 from okf.write.sync import sync
 

@@ -11,18 +11,16 @@ from okf.code.languages import language_of
 from okf.errors import InputError
 from okf.format.draft import dressed_like, plain_text
 from okf.format.model import CODE_PRODUCER
+from okf.write.config import set_config
 
 _CODE_FOLDERS = ("code", "source", "source-code")
 
 
 def set_up(repository: Path | None = None, *, bundle: Path | None = None, local_code: bool = False) -> Layout:
     """Write whatever is missing of okf.toml, the bundle's folder and its Git files."""
-    start = (repository or Path.cwd()).resolve()
+    start = repository.resolve() if repository else project_around(Path.cwd())
     if not start.is_dir():
         raise InputError("no-repository", f"{repository} is not a folder")
-    if repository is None:
-        known = nearest_config(start)
-        start = known.parent if known else checkout_around(start) or start
     file = start / CONFIG_NAME
     if not os.path.lexists(file):
         write_atomically(file, _new_config(start, bundle or _named_by_environment(start), local_code))
@@ -32,12 +30,18 @@ def set_up(repository: Path | None = None, *, bundle: Path | None = None, local_
             "bad-config", f"{file} already names the bundle {layout.root}. Edit it to name another"
         )
     if local_code and not layout.settings.code.local:
-        _set_local(file)
+        set_config(file, "code.local", "true")
         layout = configured(file)
     layout.root.mkdir(parents=True, exist_ok=True)
     if layout.has_code:
         _add_git_files(layout)
     return layout
+
+
+def project_around(start: Path) -> Path:
+    """The folder of the nearest okf.toml, else the checkout, else `start` itself."""
+    config = nearest_config(start := start.resolve())
+    return config.parent if config else checkout_around(start) or start
 
 
 def _named_by_environment(repository: Path) -> Path | None:
@@ -77,15 +81,6 @@ def _holds_other_files(folder: Path) -> bool:
         return False
     files = [file for file in folder.rglob("*") if file.is_file() and file.name != "index.md"]
     return bool(files) and not any(CODE_PRODUCER.encode() in file.read_bytes() for file in files[:20])
-
-
-def _set_local(file: Path) -> None:
-    import tomlkit
-
-    old = file.read_bytes()
-    config = tomlkit.parse(plain_text(old).decode())
-    config.setdefault("code", tomlkit.table())["local"] = True
-    write_atomically(file, dressed_like(old, tomlkit.dumps(config).encode()))
 
 
 def _add_git_files(layout: Layout) -> None:

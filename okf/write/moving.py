@@ -12,18 +12,16 @@ from urllib.parse import quote
 from okf.bundle.files import read_bytes
 from okf.errors import InputError, OkfError, RefusedError
 from okf.format import names
-from okf.format.body import BodyLink
-from okf.format.edit import set_each
 from okf.format.markdown import url_for
 from okf.format.model import CODE_PRODUCER, Node
-from okf.format.names import ConceptId, folder_of
+from okf.format.names import ConceptId
 from okf.format.portable import portable, portable_stem
-from okf.format.relink import relink_body
-from okf.format.targets import Target, leaves_root, path_target, wiki_target
+from okf.format.targets import Target, leaves_root, path_target
 from okf.read.rung import DERIVED_TO, FROM, TO
 from okf.write.change import Change
 from okf.write.concepts import is_taken
-from okf.write.html_links import html_links, relink_html
+from okf.write.html_links import html_links
+from okf.write.relinking import Move
 from okf.write.rules import generated_error, is_generated
 
 
@@ -53,7 +51,7 @@ def move_concept(change: Change, node: Node, path: str) -> ConceptId:
     return new
 
 
-def _relink_logs(change: Change, move: "Move") -> None:
+def _relink_logs(change: Change, move: Move) -> None:
     """A `log.md` is no concept, but people follow its links."""
     for log in sorted({posixpath.join(folder, "log") for folder in ("", *change.view.listing.folders)}):
         file = change.layout.root / f"{log}.md"
@@ -138,77 +136,3 @@ def _check_folder(folder: Path) -> None:
     twins = [name for name in present if names.fold(name) == names.fold(folder.name)]
     if twins and folder.name not in twins:
         raise InputError("bad-path", f"{folder.with_name(twins[0])} differs only in case. Spell it that way")
-
-
-class Move:
-    def __init__(self, change: Change, node: Node, new: ConceptId) -> None:
-        self._change = change
-        self._site = change.layout.site
-        self._node = node
-        self._new = new
-
-    def relinked(self, source: ConceptId, place: ConceptId, data: bytes) -> bytes:
-        """The text of `source`, which is to stand at `place`, with each link meaning what it meant."""
-        mentions = self._change.parse(source, data).mentions
-        self._change.view.files.named({name for mention in mentions for name in mention.target.names})
-        respelled = {
-            each.field: text
-            for each in mentions
-            if each.field
-            and (text := self._respelled(each.text, each.target, source, place, is_url=False)) != each.text
-        }
-        data = relink_html(set_each(data, respelled), partial(self._url, source, place))
-        return relink_body(data, partial(self._destination, source, place))
-
-    def _url(self, source: ConceptId, place: ConceptId, text: str) -> str:
-        return self._respelled(text, path_target(text, source, self._site), source, place, is_url=True)
-
-    def _destination(self, source: ConceptId, place: ConceptId, link: BodyLink) -> str:
-        text = link.destination
-        if link.kind != "wikilink":
-            return self._url(source, place, text)
-        target = wiki_target(text, source, self._site)
-        _, mark, fragment = text.partition("#")
-        deciding = self._deciding(target)
-        if self._is_moved(target):
-            stays = deciding in [*map(names.by_title, (self._node.title, self._new.rpartition("/")[2]))]
-            return text if stays else self._new + mark + fragment
-        meant = self._change.view.files.meant_by(target.names)
-        is_lost = len(meant) == 1 and deciding not in wiki_target(text, place, self._site).names
-        return meant[0].id + mark + fragment if is_lost else text
-
-    def _respelled(
-        self, text: str, target: Target, source: ConceptId, place: ConceptId, *, is_url: bool
-    ) -> str:
-        path, ending = re.findall(r"([^#?]*)(.*)", text, re.DOTALL)[0]
-        ending = re.sub(r"[\s()<>\\]", lambda found: url_for(found[0]), ending)
-        prefix, deciding = self._site.prefix, self._deciding(target)
-        is_explicit = is_url or path.startswith(("./", "../"))
-        if self._is_moved(target) and deciding == names.by_id(self._node.id):
-            if path.startswith("/") or not is_explicit:
-                from_repository = path.startswith(f"/{prefix}/{self._node.id}")
-                return url_for(f"/{prefix}" * from_repository + f"/{self._new}.md") + ending
-            file = posixpath.join(prefix, self._new + ".md")
-        else:
-            near = path_target(text, source, self._site)
-            if (
-                folder_of(source) == folder_of(place)
-                or path.startswith("/")
-                or "::" in path
-                or not near.files
-            ):
-                return text
-            file = near.files[0]
-            is_near = deciding in near.names or (self._change.layout.repository / file).exists()
-            if not is_explicit and not is_near:
-                return text
-            file += "/" * (path.endswith("/") and bool(file))
-        relative = posixpath.relpath("/" + file, posixpath.join("/", prefix, folder_of(place)))
-        return url_for(relative + "/" * file.endswith("/")) + ending
-
-    def _is_moved(self, target: Target) -> bool:
-        return list(self._change.view.files.meant_by(target.names)) == [self._node]
-
-    def _deciding(self, target: Target) -> names.Name | None:
-        known = self._change.view.files.named(target.names)
-        return next((name for name in target.names if known[name]), None)

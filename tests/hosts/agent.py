@@ -7,7 +7,7 @@ import time
 from contextlib import chdir, redirect_stdout
 from unittest import mock
 
-from okf.hosts import hook
+from okf.hosts.hook import entry
 
 ULID = "01J8ZRENEWA1S0000000000001"
 FEATURE = "Readers renew by text message."
@@ -26,11 +26,11 @@ class Agent:
             chdir(self.folder.path),
             mock.patch.dict(os.environ, self.folder.env),
             mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin))),
-            mock.patch.object(hook, "DEADLINE_SECONDS", 120),
+            mock.patch.object(entry, "DEADLINE_SECONDS", 120),
             redirect_stdout(out),
         ):
             os.environ["OKF_HOOK_DEADLINE_MS"] = "120000"
-            assert hook.main(arguments) == 0
+            assert entry.main(arguments) == 0
         assert len(out.buffer.getvalue()) <= 10_000
         return out.buffer.getvalue()
 

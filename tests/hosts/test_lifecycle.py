@@ -39,7 +39,7 @@ def state_during_sync(folder, **options):
 def jobs():
     """The jobs that hooks start, which are only noted."""
     started = []
-    with mock.patch("okf.hosts.events.start_job", lambda job, _folder: started.append(job)):
+    with mock.patch("okf.hosts.hook.answering.start_job", lambda job, _folder: started.append(job)):
         yield started
 
 

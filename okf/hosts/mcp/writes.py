@@ -15,6 +15,7 @@ from okf.write.fields import steps_of
 from okf.write.sessions.clone import Clone
 from okf.write.sessions.closing import close_session
 from okf.write.sessions.opening import abort_session, list_sessions, open_session
+from okf.write.vocabulary import vocabulary
 
 Links = Annotated[
     dict[str, list[str]] | None, Field(description='References by rel, as {"governs": ["src/a.py::f"]}')
@@ -41,7 +42,7 @@ class Writes:
     def types(self, family: str = "") -> str:
         """The types and rels that you may write. Name a family, such as `project`, to see its details."""
         layout = self._access.layout()
-        found = authoring.vocabulary(layout, family=family or None, actor=self._actor)
+        found = vocabulary(layout, family=family or None, actor=self._actor)
         if family:
             return reply(found, layout)
         lines = [f"You write as {found.actor}."]

@@ -13,14 +13,8 @@ from okf.query.findings import Finding
 from okf.query.validate import fails, validate
 from okf.query.view import BundleView, open_view
 from okf.read.rung import FROM, TO
-from okf.write.rules import (
-    Ownership,
-    check_open,
-    check_secrets,
-    generated_error,
-    generated_keys,
-    is_generated,
-)
+from okf.write.ownership import Ownership
+from okf.write.rules import check_open, check_secrets, generated_error, generated_keys, is_generated
 from okf.write.sessions.records import Record
 from okf.write.sessions.work import Edit, unpushed_edits
 from okf.write.sync import sync

@@ -10,11 +10,11 @@ from okf.format import names
 from okf.format.markdown import code_span
 from okf.format.model import Node
 from okf.format.secrets import redact
-from okf.hosts.call import Call
-from okf.hosts.conversation import Conversation
 from okf.hosts.economy import LABEL, as_many_as_fit, card_lines, cards_in, command
-from okf.hosts.glance import Wish
-from okf.hosts.governing import ruling_lines, rulings_on
+from okf.hosts.hook.call import Call
+from okf.hosts.hook.conversation import Conversation
+from okf.hosts.hook.glance import Wish
+from okf.hosts.hook.governing import ruling_lines, rulings_on
 from okf.query.pack import pack
 from okf.query.refs import by_place, matching
 from okf.query.view import BundleView

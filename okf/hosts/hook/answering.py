@@ -9,9 +9,9 @@ from okf.bundle.layout import Layout, checkout_around, find_layout
 from okf.bundle.settings import load_config
 from okf.errors import InputError
 from okf.hosts.background import start_job
-from okf.hosts.call import Call
-from okf.hosts.conversation import Conversation
-from okf.hosts.glance import Wish
+from okf.hosts.hook.call import Call
+from okf.hosts.hook.conversation import Conversation
+from okf.hosts.hook.glance import Wish
 from okf.query.status import UNREADY, State, lacks_index, obstacle
 from okf.query.view import BundleView, ReadOptions, open_view
 
@@ -44,13 +44,13 @@ def answer(call: Call, wish: Wish, allow: Callable[[float], None]) -> str:
     if call.event == "session-start":
         return _at_start(call, layout, conversation)
     if call.event == "post-edit":
-        from okf.hosts.after_edit import after_edit
+        from okf.hosts.hook.after_edit import after_edit
 
         return after_edit(call, layout, conversation)
     state = _after_a_short_wait(layout)
     if state in UNREADY:
         return ""
-    from okf.hosts.injection import for_prompt
+    from okf.hosts.hook.injection import for_prompt
 
     with open_view(layout, ReadOptions(only=call.only)) as view:
         return for_prompt(call, wish, view, conversation, _act(view, state, conversation))

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from okf.hosts.install import HOSTS
-from okf.hosts.json_edit import drop, put, read_json
+from okf.hosts.install.agents import HOSTS
+from okf.hosts.install.json_edit import drop, put, read_json
 from tests.folders import Folder
 
 SETTINGS = ".claude/settings.json"

@@ -166,4 +166,8 @@ def test_a_prompt_that_names_nothing_loads_nothing_heavy(planned):
         command, cwd=planned.path, input=payload, capture_output=True, text=True, check=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "okf.hosts.glance" in loaded and not loaded & {"msgspec", "okf.hosts.events", "subprocess"}
+    assert "okf.hosts.hook.glance" in loaded and not loaded & {
+        "msgspec",
+        "okf.hosts.hook.answering",
+        "subprocess",
+    }

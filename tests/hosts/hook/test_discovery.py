@@ -4,8 +4,8 @@ import pytest
 
 from okf.bundle.head_start import guess_bundle
 from okf.bundle.layout import find_layout
-from okf.hosts.call import Call
-from okf.hosts.glance import glance
+from okf.hosts.hook.call import Call
+from okf.hosts.hook.glance import glance
 from tests.folders import Folder, note
 
 # Files, the bundle's folder, the working folder, variables, and whether the guess must find it.

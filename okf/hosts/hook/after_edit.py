@@ -11,10 +11,10 @@ from okf.errors import InputError, RefusedError
 from okf.format import names
 from okf.format.markdown import code_span, one_line
 from okf.format.model import CODE_PRODUCER
-from okf.hosts.call import Call
-from okf.hosts.conversation import Conversation
 from okf.hosts.economy import LABEL, as_many_as_fit
-from okf.hosts.governing import ruling_lines, rulings_on
+from okf.hosts.hook.call import Call
+from okf.hosts.hook.conversation import Conversation
+from okf.hosts.hook.governing import ruling_lines, rulings_on
 from okf.query.status import UNREADY, obstacle
 from okf.query.validate import fails, validate
 from okf.query.view import BundleView, ReadOptions, open_view

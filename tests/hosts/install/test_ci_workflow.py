@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from okf.errors import InputError
+from okf.hosts.install.ci_workflow import WORKFLOW, install_ci
 from okf.version import VERSION
-from okf.write.ci_workflow import WORKFLOW, install_ci
 from tests.folders import FINES, LATE_FEE
 from tests.write.writers import clone_of, remote_of
 
@@ -33,18 +33,20 @@ def run_step(checkout, job, name, **variables):
 
 
 def test_installing_is_repeatable_and_can_be_tried_and_undone(library):
-    assert install_ci(library.path, dry_run=True).action == "created"
+    assert install_ci(library.path, dry_run=True).files[0].action == "created"
     assert not (library.path / ".github").exists()
-    assert install_ci(library.path, source=SOURCE).action == "created"
-    assert install_ci(library.path).action == "unchanged"
+    assert install_ci(library.path, source=SOURCE).files[0].action == "created"
+    assert install_ci(library.path).files[0].action == "unchanged"
     assert SOURCE in library.read(WORKFLOW) and f"okf-brain=={VERSION}" in library.read(WORKFLOW)
-    assert install_ci(library.path, remove=True).action == "removed"
+    assert install_ci(library.path, remove=True).files[0].action == "removed"
     assert library.git("status", "--porcelain", "--ignored", ".github") == ""
 
 
 def test_a_workflow_of_the_users_own_is_kept(library):
     library.write({WORKFLOW: "name: mine\n"})
-    assert [install_ci(library.path, remove=remove).action for remove in (False, True)] == ["kept"] * 2
+    assert [install_ci(library.path, remove=remove).files[0].action for remove in (False, True)] == [
+        "kept"
+    ] * 2
     assert library.read(WORKFLOW) == "name: mine\n"
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from okf.bundle.cache import write_lock
 from okf.bundle.layout import layout_around
-from okf.hosts.call import read_call
 from okf.hosts.failures import failures_in
+from okf.hosts.hook.call import read_call
 from tests.folders import FINES, Folder, note
 from tests.hosts.agent import DECISION, ULID, Agent, eventually
 

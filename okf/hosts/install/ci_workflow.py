@@ -2,20 +2,18 @@
 
 import os
 import re
-from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from okf.bundle.files import write_atomically
 from okf.bundle.git import default_branch
 from okf.bundle.layout import checkout_around
 from okf.errors import InputError, RefusedError
-from okf.format.draft import dressed_like, plain_text
+from okf.format.draft import plain_text
 from okf.format.yaml_text import double_quoted
+from okf.hosts.install.plan import FileChange, Installation, Plan
 from okf.version import VERSION
 
 WORKFLOW = ".github/workflows/okf.yml"
@@ -23,6 +21,10 @@ DISTRIBUTION = "okf-brain"
 
 _MARK = "Written by `okf install ci`, which replaces this file. Delete this line to keep your own edits."
 _FROM_VARIABLE = "${{ vars.OKF_SOURCE }}"
+_SET_THE_VARIABLE = (
+    f" Then set the repository variable OKF_SOURCE to where CI gets okf {VERSION}, such as "
+    "git+https://HOST/OWNER/okf@COMMIT: this okf was not installed from an address."
+)
 _SOURCE = re.compile(r"(git\+)?https://[\w.:-]+/[\w.~%+=@#&/-]+", re.ASCII)
 _INSTALL = f"""\
       - uses: actions/setup-python@v6
@@ -32,14 +34,6 @@ _INSTALL = f"""\
         run: |
           : "${{OKF_SOURCE:?set this repository variable to the address that okf is installed from}}"
           pip install --quiet "{DISTRIBUTION} @ $OKF_SOURCE" "{DISTRIBUTION}=={VERSION}\""""
-
-
-class Workflow(Struct, frozen=True):
-    """`path` starts at the checkout's root. `next_step` is what is left for the user to do, if anything."""
-
-    path: str
-    action: Literal["created", "updated", "removed", "unchanged", "kept"]
-    next_step: str = ""
 
 
 class _Commit(Struct):
@@ -61,34 +55,22 @@ class _Origin(Struct):
 
 def install_ci(
     project: Path, *, source: str | None = None, remove: bool = False, dry_run: bool = False
-) -> Workflow:
-    """`project` is the folder of okf.toml. `source` is where CI gets okf: by default, where this one did.
-
-    A file that okf did not write, or whose first line was deleted, is `kept`.
-    """
+) -> Installation:
+    """`project` is the folder of okf.toml. `source` is where CI gets okf: by default, where this one did."""
     checkout = checkout_around(project := project.resolve())
     if not checkout:
         raise InputError("no-repository", f"{project} is in no Git repository, so it has no CI")
     file = checkout / WORKFLOW
     if Path(os.path.realpath(file)) != file:
         raise RefusedError("outside-repository", f"{file} is behind a symbolic link, which is not followed")
-    old = file.read_bytes() if file.exists() else None
-    if old is not None and _MARK.encode() not in old:
-        return Workflow(WORKFLOW, "kept")
-    if remove:
-        if old is not None and not dry_run:
-            _delete(file)
-        return Workflow(WORKFLOW, "unchanged" if old is None else "removed")
-    source = source or _installed_from() or _source_in(old)
-    new = dressed_like(old or b"", _text(checkout, project, source).encode())
-    if new != old and not dry_run:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, new)
-    step = "Commit it." + (
-        f" Then set the repository variable OKF_SOURCE to where CI gets okf {VERSION}, such as "
-        "git+https://HOST/OWNER/okf@COMMIT: this okf was not installed from an address."
-    ) * (source is None)
-    return Workflow(WORKFLOW, "created" if old is None else "unchanged" if new == old else "updated", step)
+    plan = Plan(checkout, _MARK)
+    source = source or _installed_from() or _source_in(plan.read(WORKFLOW))
+    plan.own(WORKFLOW, None if remove else _text(checkout, project, source))
+    changes = list(plan.changes()) or [FileChange(WORKFLOW, "unchanged")]
+    if not dry_run:
+        plan.carry_out()
+    step = "" if remove or changes[0].action == "kept" else "Commit it." + _SET_THE_VARIABLE * (not source)
+    return Installation("ci", str(project), dry_run, changes, step)
 
 
 def _text(checkout: Path, project: Path, source: str | None) -> str:
@@ -131,10 +113,3 @@ def _source_in(workflow: bytes | None) -> str | None:
     text = plain_text(workflow or b"").decode(errors="replace")
     found = re.search(rf'^  OKF_SOURCE: "({_SOURCE.pattern})"$', text, re.MULTILINE | re.ASCII)
     return found[1] if found and f'=={VERSION}"' in text else None
-
-
-def _delete(file: Path) -> None:
-    file.unlink()
-    with suppress(OSError):
-        file.parent.rmdir()
-        file.parent.parent.rmdir()

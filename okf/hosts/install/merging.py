@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from okf.hosts.json_edit import JsonPath, drop, put, read_json
+from okf.hosts.install.json_edit import JsonPath, drop, put, read_json
 
 Table = Mapping[str, Any]
 

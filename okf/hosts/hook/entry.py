@@ -9,8 +9,8 @@ import threading
 import time
 from collections.abc import Sequence
 
-from okf.hosts.call import Call, read_call
-from okf.hosts.glance import glance
+from okf.hosts.hook.call import Call, read_call
+from okf.hosts.hook.glance import glance
 
 DEADLINE_SECONDS = 4.0  # until the settings have been read
 
@@ -32,7 +32,7 @@ class _Attempt(threading.Thread):
             if self.call.event == "session-start":
                 self.call.name_the_actor()
             if wish := glance(self.call):
-                from okf.hosts.events import answer
+                from okf.hosts.hook.answering import answer
 
                 self.reply = self.call.reply(answer(self.call, wish, self._allow))
         except Exception as error:  # noqa: BLE001 - a hook that fails must not get in the way of a prompt

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from okf.hosts.call import Call
+from okf.hosts.hook.call import Call
 
 _MAX_PROMPT = 100_000
 _MAX_WORDS = 200
