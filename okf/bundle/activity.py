@@ -1,18 +1,17 @@
-"""Who is writing to a bundle at this moment, and whether its caches are sound."""
+"""Who is writing to a bundle at this moment."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager, suppress
 from typing import Literal
 
-from okf.bundle.cache import discard_database, is_damaged, write_lock
+from okf.bundle.database import databases_of, discard_database
 from okf.bundle.files import scratch_folder
 from okf.bundle.journal import undo_unfinished
-from okf.bundle.layout import CACHE_NAME, Layout
+from okf.bundle.layout import Layout, lacks_code_layer
+from okf.bundle.lock import write_lock
 from okf.bundle.sparse import refuse_part_of_bundle
-from okf.bundle.sqlite_uri import sqlite_uri
 from okf.errors import RefusedError
 
 Activity = Literal["indexing", "rebuilding", "syncing", "busy"]
@@ -29,7 +28,7 @@ def syncing(layout: Layout, *, rebuild: bool = False) -> Iterator[None]:
     with announced(layout, "rebuilding" if rebuild else kind):
         undo_unfinished(layout)
         if rebuild:
-            for file in _databases(layout):
+            for file in databases_of(layout):
                 discard_database(file)
         yield
 
@@ -60,26 +59,3 @@ def activity(layout: Layout) -> Activity | None:
 def is_indexing(layout: Layout) -> bool:
     """Whether a first sync is under way. The sign is quicker to look for than the lock."""
     return os.path.exists(scratch_folder(layout) / "indexing") and activity(layout) == "indexing"
-
-
-def lacks_code_layer(layout: Layout) -> bool:
-    return layout.has_code and not (layout.root / layout.settings.code.dir).is_dir()
-
-
-def damaged_caches(layout: Layout, *, thorough: bool) -> list[str]:
-    """The names of the databases that SQLite cannot read. `thorough` reads every page of each."""
-    return [file.name for file in _databases(layout) if not _is_sound(file, thorough)]
-
-
-def _databases(layout: Layout) -> list[Path]:
-    folder = layout.root / CACHE_NAME
-    return [] if folder.is_symlink() else sorted(f for f in folder.glob("*.sqlite") if not f.is_symlink())
-
-
-def _is_sound(file: Path, thorough: bool) -> bool:
-    query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
-    try:
-        with closing(sqlite3.connect(sqlite_uri(file, "rw"), timeout=_GLIMPSE_SECONDS, uri=True)) as db:
-            return bool(db.execute(query).fetchone()[0] == "ok")
-    except sqlite3.Error as fault:
-        return not is_damaged(fault)

@@ -10,7 +10,8 @@ from okf.bundle.ignored import ignored_paths
 from okf.bundle.layout import Layout
 from okf.bundle.reconcile import Plan, Skipped
 from okf.bundle.walk import Listing
-from okf.format.draft import dressed_like, heal_block, plain_text
+from okf.format.draft import heal_block
+from okf.format.line_ends import dressed_like, plain_text
 from okf.format.markdown import code_span, escape, link_to, marked, prose, shorten, split_block
 from okf.format.model import Node, Record
 from okf.format.names import ConceptId, by_id, catalog_of, folder_of, is_catalog

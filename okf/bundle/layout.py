@@ -45,6 +45,10 @@ class Layout(Struct, frozen=True, dict=True):
         return is_within(str(path), str(self.repository))
 
 
+def lacks_code_layer(layout: Layout) -> bool:
+    return layout.has_code and not (layout.root / layout.settings.code.dir).is_dir()
+
+
 def find_layout(bundle: str | os.PathLike[str] | None = None, start: Path | None = None) -> Layout:
     """The bundle that is named, else the one that the environment names, else the one around `start`."""
     named = bundle or os.environ.get("OKF_BUNDLE") or os.environ.get("SECOND_BRAIN_ROOT")

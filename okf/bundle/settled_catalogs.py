@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from zlib import crc32
 
-from okf.bundle.cache import cache_file, discard_database, is_damaged, open_database, program_digest
+from okf.bundle.cache import cache_file, program_digest
 from okf.bundle.catalogs import Records, plan_catalogs
+from okf.bundle.database import discard_database, is_damaged, open_database
 from okf.bundle.ignored import ignored_paths
 from okf.bundle.layout import CACHE_NAME, Layout
 from okf.bundle.reconcile import Plan

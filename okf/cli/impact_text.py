@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from okf.cli.terminal import card_text, inert, paint
 from okf.query.blind_spots import BlindSpot
 from okf.query.bounds import CutFrom, indent
-from okf.query.briefing import describe_rel
 from okf.query.co_changes import CoChange
 from okf.query.diff import Change, Diff
 from okf.query.impact import Hit, Impact
 from okf.query.reach import Group
-from okf.query.results import Card
+from okf.query.results import Card, describe_rel
 
 _TITLES: dict[Group, str] = {"knowledge": "Knowledge", "system": "Systems", "code": "Code", "test": "Tests"}
 # Unless --limit asks for more, the text stops here, so that a hub's report still fits a screen or two.

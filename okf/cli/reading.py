@@ -11,8 +11,8 @@ from okf.format.markdown import BEGIN, END
 from okf.format.names import fold
 from okf.format.yaml_text import dump_fields
 from okf.query.bounds import MOST
-from okf.query.briefing import describe_rel
 from okf.query.lookup import Links, Shown, links, show
+from okf.query.results import describe_rel
 from okf.query.search import SearchResult, search
 
 REF_HELP = "a concept id, a source path, path::Name, path:LINE, a dotted name or a title"

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
-from okf.bundle.cache import open_database, program_digest
+from okf.bundle.cache import program_digest
+from okf.bundle.database import open_database
 from okf.bundle.layout import Layout
 from okf.bundle.parallel import spread
 from okf.code.facts import CallCounts, Dependency, Gap, Resolution, Span, Want

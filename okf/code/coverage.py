@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from okf.bundle.sqlite_uri import sqlite_uri
+from okf.bundle.database import sqlite_uri
 from okf.errors import InputError
 
 _ADVICE = "Record them with `pytest --cov --cov-context=test`, or with `dynamic_context = test_function`"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from okf.bundle.cache import transaction
+from okf.bundle.database import transaction
 from okf.bundle.files import read_bytes
 from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis

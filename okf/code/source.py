@@ -9,7 +9,8 @@ from typing import Literal, TypeVar
 import msgspec
 
 from okf.bundle.activity import activity
-from okf.bundle.cache import cache_file, discard_database, is_damaged, is_unfinished, transaction
+from okf.bundle.cache import cache_file, is_unfinished
+from okf.bundle.database import discard_database, is_damaged, transaction
 from okf.bundle.git import GitError
 from okf.bundle.journal import has_unfinished
 from okf.bundle.layout import CACHE_NAME

@@ -6,14 +6,8 @@ from contextlib import closing
 from typing import NamedTuple
 from zlib import crc32
 
-from okf.bundle.cache import (
-    cache_file,
-    discard_database,
-    is_damaged,
-    open_database,
-    program_digest,
-    transaction,
-)
+from okf.bundle.cache import cache_file, program_digest
+from okf.bundle.database import discard_database, is_damaged, open_database, transaction
 from okf.bundle.layout import CACHE_NAME
 from okf.code.source import Source
 from okf.code.tree import SourceTree

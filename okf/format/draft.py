@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from okf.format.line_ends import dressed_like, plain_text
 from okf.format.markdown import escape, marked, outside_block, split_block
 from okf.format.names import ConceptId
 from okf.format.yaml_text import block_lines, dump_fields
 
 RETIRED = "What this concept described is gone. It stays for the notes that it holds."
 
-_BOM = b"\xef\xbb\xbf"
 _MARKER = re.compile(rb"(<{7}|\|{7}|>{7})(?: .*)?|={7}")
 
 
@@ -103,34 +103,6 @@ def heal_block(plain: bytes) -> bytes:
     if len(sides) > 1 and len({outside_block(side.decode(errors="replace")) for side in sides}) == 1:
         return sides[0]
     return plain
-
-
-def plain_text(data: bytes) -> bytes:
-    """Without a byte order mark, and with LF line ends."""
-    return _with_lf(data.removeprefix(_BOM))
-
-
-def _with_lf(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def dressed_like(model: bytes, plain: bytes) -> bytes:
-    """With the model's byte order mark and line ends. Lines that stay at either end keep their own."""
-    if plain == plain_text(model):
-        return model
-    old, new = model.removeprefix(_BOM).splitlines(keepends=True), plain.splitlines(keepends=True)
-    head = _same_lines(old, new)
-    tail = _same_lines(old[head:][::-1], new[head:][::-1])
-    changed = b"".join(new[head : len(new) - tail])
-    if line_end := re.search(rb"\r\n?|\n", model):
-        changed = changed.replace(b"\n", line_end[0])
-    return b"".join([_BOM * model.startswith(_BOM), *old[:head], changed, *old[len(old) - tail :]])
-
-
-def _same_lines(old: list[bytes], new: list[bytes]) -> int:
-    """How many lines at the start differ at most in their line ends."""
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (a, b) in pairs if _with_lf(a) != b), min(len(old), len(new)))
 
 
 def _sides(plain: bytes) -> list[bytes]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 
 from okf.errors import InputError
@@ -10,7 +11,6 @@ from okf.format.frontmatter import parse_envelope
 
 _Span = tuple[int, int]
 
-_BOM = b"\xef\xbb\xbf"
 _GAP = rb"[ \t]*+(?:(?:\r\n?|\n)[ \t>]*+)?"
 _IN_ANGLES = rb"<((?:[^<>\\\r\n]|\\.)*+)>"
 _DEFINITION = re.compile(rb"\[(?:[^\[\]\\]|\\.)++\]:%b(?:%b|(\S++))" % (_GAP, _IN_ANGLES))
@@ -20,7 +20,7 @@ _ESCAPED = re.compile(rb"\\([!-/:-@\[-`{-~])|(&)amp;")
 
 def relink_body(data: bytes, destination_for: Callable[[BodyLink], str]) -> bytes:
     """Give each link, image and wikilink the destination that is returned for it, which needs no escapes."""
-    lines = data.removeprefix(_BOM).splitlines(keepends=True)
+    lines = data.removeprefix(BOM_UTF8).splitlines(keepends=True)
     body = b"".join(lines[parse_envelope(data).body_line - 1 :])
     wanted = [(link, destination_for(link)) for link in find_links(body.decode())]
     changes = [(link, new) for link, new in wanted if new != link.destination]

@@ -13,8 +13,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from okf.bundle.activity import damaged_caches
 from okf.bundle.cache import cache_file
+from okf.bundle.database import damaged_caches
 from okf.bundle.git import OLDEST_GIT, GitError, git, known_commit
 from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout
 from okf.errors import OkfError

@@ -7,7 +7,8 @@ from contextlib import closing
 
 from okf.api import Bundle
 from okf.bundle.activity import activity, announced, syncing
-from okf.bundle.cache import cache_file, is_busy
+from okf.bundle.cache import cache_file
+from okf.bundle.database import is_busy
 from okf.bundle.git import commit_of, git
 from okf.bundle.layout import Layout, checkout_around, find_layout
 from okf.hosts.failures import record_failure

@@ -33,9 +33,10 @@ from okf.playground.traces import traces_of
 from okf.playground.vocabulary import vocabulary_of
 from okf.query import impact, pack
 from okf.query.around import BYSTANDERS, enclosing, may_hold_code
-from okf.query.briefing import Briefing, Step, card_line, describe_rel, label, quote_of, write_briefing
+from okf.query.briefing import Briefing, Step, card_line, label, quote_of, write_briefing
 from okf.query.reach import group_of, is_constructor
-from okf.query.results import Provenance
+from okf.query.results import Provenance, describe_rel
+from okf.query.tokens import WINDOW_TOKENS
 from okf.query.view import BundleView, View
 from okf.read.index import INDEX_VERSION
 
@@ -47,7 +48,7 @@ _DEFAULTS = {
     "nodes": pack.MAX_NODES,
     "tinyHops": pack.TINY_HOPS,
     "tinyNodes": pack.TINY_NODES,
-    "budget": pack.WINDOW_TOKENS // 4,
+    "budget": WINDOW_TOKENS // 4,
     "excluded": pack.MAX_EXCLUDED,
     "citations": pack.MAX_REFERENCED_BY,
     "depth": impact.DEPTH,

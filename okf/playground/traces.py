@@ -6,7 +6,7 @@ from okf.code.anchors import working_code
 from okf.format.names import ConceptId
 from okf.format.secrets import redact
 from okf.playground.facts import Number, TracedRequirement, TraceLink
-from okf.query.staleness import broken_ties
+from okf.query.stale_checks import broken_ties
 from okf.query.ties import Tie
 from okf.query.view import BundleView
 from okf.write.trace.feature import feature_names, load_feature, status_of

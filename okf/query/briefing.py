@@ -9,7 +9,7 @@ from okf.code.languages import language_of
 from okf.format.markdown import code_span, escape, fenced, outside_block, prose, shorten, split_block
 from okf.format.model import Edge, Node
 from okf.query.bounds import indent
-from okf.query.results import Card, Provenance
+from okf.query.results import Card, Provenance, describe_rel
 from okf.query.view import View
 
 # A longer file or class is given as an outline: in full it would bury the rest of the pack.
@@ -204,11 +204,6 @@ def _disputes(view: View, briefing: Briefing) -> Iterator[str]:
 def quote_of(view: View, node: Node) -> str:
     quote = view.graph.document(node.id).frontmatter.get("text") if node.type == "Evidence" else None
     return f"> {escape(shorten(quote, _QUOTE_LENGTH))}" if isinstance(quote, str) else ""
-
-
-def describe_rel(edge: Edge) -> str:
-    """A guess must never look like a proven edge."""
-    return edge.rel if edge.basis in ("resolved", "asserted") else f"{edge.rel} ({edge.basis})"
 
 
 def _excluded(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from okf.format.record import text_of
 from okf.format.targets import leaves_root
 from okf.ontology.check import check_fields
 from okf.ontology.ontology import Ontology
-from okf.query.staleness import parse_moment
+from okf.query.stale_checks import parse_moment
 from okf.read.rung import load_concept
 
 

@@ -1,6 +1,5 @@
 """`okf pack`: one concept in full, with the nearest of what it points at, within a token budget."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
@@ -12,12 +11,12 @@ from okf.query.around import BYSTANDERS, enclosing
 from okf.query.briefing import Briefing, Citation, Step, write_briefing
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
+from okf.query.tokens import count_tokens, token_budget
 from okf.query.view import View
 
 HOPS, MAX_NODES = 2, 20
 TINY_HOPS, TINY_NODES = 1, 8
 MAX_EXCLUDED, MAX_REFERENCED_BY = 15, 10
-WINDOW_TOKENS = 128_000
 
 # A finding is nothing without its claims, nor a claim without its evidence, so these cost no hop.
 FREE_RELS = frozenset(("asserts", "evidenced_by"))
@@ -75,26 +74,6 @@ def pack(
         f"the pack of {root.ref} takes {result.tokens} tokens, and the budget is {budget}."
         f" It would fit with --max-tokens {result.tokens}{fits or '; fewer nodes would not be enough'}",
     )
-
-
-def count_tokens(text: str) -> int:
-    return -(-len(text) // 4)
-
-
-def token_budget(max_tokens: int | None) -> int:
-    if max_tokens is not None:
-        return max_tokens
-    return (
-        _variable("SECOND_BRAIN_PACK_MAX_TOKENS")
-        or (_variable("SECOND_BRAIN_WINDOW_TOKENS") or WINDOW_TOKENS) // 4
-    )
-
-
-def _variable(name: str) -> int | None:
-    text = os.environ.get(name, "").strip()
-    if text and not (text.isdecimal() and 0 < len(text.lstrip("0")) < 16):
-        raise InputError("bad-config", f"{name} = {text!r}: expected a positive whole number")
-    return int(text) if text else None
 
 
 def _walk(view: View, root: Node, hops: int) -> tuple[list[Step], list[Edge]]:

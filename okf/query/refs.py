@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from posixpath import normpath
 
+from okf.bundle.layout import lacks_code_layer
 from okf.errors import InputError
 from okf.format import names
 from okf.format.model import Node, Site
@@ -166,7 +167,7 @@ def _unknown(view: View, ref: str) -> InputError:
         message = " ".join([message, *view.provenance.notes()])
     elif view.provenance.freshness == "stale":
         message += " The code layer is behind the source: `okf sync` may add it."
-    elif view.layout and view.layout.has_code and not (view.layout.root / view.layout.site.code_dir).is_dir():
+    elif view.layout and lacks_code_layer(view.layout):
         message += " The code layer has not been built here: run `okf sync`."
     nearest = _nearest(view.suggestible(member), rest)
     return InputError(

@@ -79,6 +79,11 @@ class Card(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"{path}:{self.line}" if symbol and self.line else path or self.id
 
 
+def describe_rel(edge: Edge) -> str:
+    """A guess must never look like a proven edge."""
+    return edge.rel if edge.basis in ("resolved", "asserted") else f"{edge.rel} ({edge.basis})"
+
+
 def to_json(value: object) -> Any:
     """A result as plain data. An edge's own facts stand beside its ends."""
     if isinstance(value, Edge):

@@ -15,7 +15,7 @@ from okf.format.problems import UnreadableError
 from okf.query.bounds import MOST, CutFrom, shortened
 from okf.query.live import record_of
 from okf.query.results import Provenance
-from okf.query.staleness import broken_ties, has_expired
+from okf.query.stale_checks import broken_ties, has_expired
 from okf.query.ties import Tie, Ties, is_in_force
 from okf.query.view import BundleView
 

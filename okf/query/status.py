@@ -5,9 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from okf.bundle.activity import activity, damaged_caches, lacks_code_layer
+from okf.bundle.activity import activity
+from okf.bundle.database import damaged_caches
 from okf.bundle.git import GitError, commit_of
-from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout
+from okf.bundle.layout import CACHE_NAME, Layout, checkout_around, find_layout, lacks_code_layer
 from okf.bundle.walk import sweep
 from okf.errors import InputError
 from okf.query.results import Provenance

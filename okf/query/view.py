@@ -16,7 +16,7 @@ from okf.format.model import Node
 from okf.format.names import ConceptId
 from okf.ontology.ontology import ConceptType, Ontology, load_ontology
 from okf.query.results import Card, Provenance
-from okf.query.staleness import stale_among
+from okf.query.stale_checks import stale_among
 from okf.read.confined import ConfinedGraph
 from okf.read.files import FileGraph
 from okf.read.graph import Graph

@@ -11,7 +11,8 @@ from zlib import crc32
 
 import msgspec
 
-from okf.bundle.cache import open_database, program_digest, transaction
+from okf.bundle.cache import program_digest
+from okf.bundle.database import open_database, transaction
 from okf.bundle.layout import Layout
 from okf.bundle.parallel import do_aside, spread_batches
 from okf.bundle.stamps import Stamp

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from okf.bundle.cache import cache_file, discard_database, is_damaged
+from okf.bundle.cache import cache_file
+from okf.bundle.database import discard_database, is_damaged
 from okf.bundle.settings import Engine
 from okf.bundle.walk import Listing
 from okf.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any
 
 import ladybug
 
-from okf.bundle.cache import is_busy
+from okf.bundle.database import is_busy
 from okf.errors import InputError, RefusedError
 from okf.stores.driver import Fetch, Parameters, Table
 from okf.stores.guard import only_reading

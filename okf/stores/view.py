@@ -15,7 +15,7 @@ from okf.format.names import ConceptId
 from okf.ontology.family import decode_family
 from okf.ontology.ontology import Ontology, load_ontology
 from okf.query.results import MemberState, Provenance
-from okf.query.staleness import has_expired
+from okf.query.stale_checks import has_expired
 from okf.query.view import BundleView, ReadOptions, View
 from okf.read.confined import ConfinedGraph
 from okf.read.graph import Graph

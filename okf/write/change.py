@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from okf.bundle.cache import write_lock
 from okf.bundle.files import read_if_present
 from okf.bundle.journal import apply_together, undo_unfinished
 from okf.bundle.layout import Layout
+from okf.bundle.lock import write_lock
 from okf.bundle.sparse import refuse_part_of_bundle
 from okf.bundle.walk import Listing, sweep
 from okf.code.anchors import anchor_in

@@ -23,7 +23,7 @@ from okf.bundle.settings import (
     user_file,
 )
 from okf.errors import InputError
-from okf.format.draft import dressed_like, plain_text
+from okf.format.line_ends import dressed_like, plain_text
 
 _PROJECT_ONLY = ("bundle", "format")
 _ACTOR_KEY = re.compile(r"""actors\.(["']?)(?P<pattern>.+?)\1(?:\.families)?""")

@@ -14,7 +14,7 @@ from okf.format.record import text_of
 from okf.format.yaml_scalars import field_name
 from okf.format.yaml_spans import Step
 from okf.ontology.check import check_fields
-from okf.query.staleness import parse_moment
+from okf.query.stale_checks import parse_moment
 from okf.write.actors import is_person
 from okf.write.change import Change
 from okf.write.rules import check_rel, is_generated, type_named, why_not_authored

@@ -2,9 +2,9 @@
 
 from msgspec import structs
 
-from okf.bundle.cache import write_lock
 from okf.bundle.files import apply_changes, read_bytes
 from okf.bundle.layout import Layout
+from okf.bundle.lock import write_lock
 from okf.format.edit import quote_repaired
 from okf.query.bounds import MOST, shortened
 from okf.query.validate import Validation, validate

@@ -10,10 +10,11 @@ from okf.code.drafts import CLAIM
 from okf.code.earlier import whereabouts
 from okf.code.pending import drafts_in
 from okf.format.body import BodyLink
-from okf.format.draft import NotOursError, dressed_like, overlay, plain_text, render
+from okf.format.draft import NotOursError, overlay, render
 from okf.format.edit import append_item, foreign_fields_text, replace_body, set_each
 from okf.format.fences import split_file
 from okf.format.frontmatter import parse_envelope
+from okf.format.line_ends import dressed_like, plain_text
 from okf.format.markdown import code_span, relative_url, split_block
 from okf.format.mentions import FieldPath
 from okf.format.model import CODE_PRODUCER, Node

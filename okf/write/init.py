@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from okf.bundle.cache import write_lock
 from okf.bundle.files import apply_changes, read_if_present, write_atomically
 from okf.bundle.layout import USUAL_FOLDERS, Layout, checkout_around, configured, nearest_config
+from okf.bundle.lock import write_lock
 from okf.bundle.settings import CONFIG_NAME, FORMAT
 from okf.code.languages import language_of
 from okf.errors import InputError
-from okf.format.draft import dressed_like, plain_text
+from okf.format.line_ends import dressed_like, plain_text
 from okf.format.model import CODE_PRODUCER
 from okf.write.config import set_config
 

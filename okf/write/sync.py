@@ -6,8 +6,9 @@ from contextlib import closing, nullcontext
 from msgspec import Struct
 
 from okf.bundle.activity import syncing
-from okf.bundle.cache import resuming, transaction
+from okf.bundle.cache import resuming
 from okf.bundle.catalogs import plan_catalogs
+from okf.bundle.database import transaction
 from okf.bundle.files import apply_changes
 from okf.bundle.git import GitError, git_bytes
 from okf.bundle.layout import Layout

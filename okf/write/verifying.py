@@ -7,7 +7,7 @@ from okf.format.edit import append_item, remove_field, set_each, set_field
 from okf.format.frontmatter import parse_envelope
 from okf.format.mentions import FieldPath, Mention
 from okf.format.model import Node
-from okf.query.staleness import has_expired
+from okf.query.stale_checks import has_expired
 from okf.write.change import Change
 from okf.write.concepts import link_entry, now
 from okf.write.edges import edge_concepts

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from okf.bundle import cache
+from okf.bundle import database
 from tests.faults import tour
 from tests.folders import FINES, LATE_FEE
 from tests.write.writers import close, writer
@@ -62,11 +62,11 @@ def test_a_writer_replaces_a_file_that_stands_for_a_cache_folder(library, folder
 
 
 def test_without_fts5_or_ripgrep_only_the_doctor_notices(clone, usual, monkeypatch):
-    class Plain(cache._Database):
+    class Plain(database._Database):
         def execute(self, query, *values):
             return super().execute(query.replace("'trigram", "'absent"), *values)
 
-    monkeypatch.setattr(cache, "_Database", Plain)
+    monkeypatch.setattr(database, "_Database", Plain)
     monkeypatch.setattr("okf.read.ripgrep.find_ripgrep", lambda: None)
     assert clone.json("search", "fee")["provenance"]["engine"] == "scan"
     assert tour.differing(tour.whole_day(clone), usual) == {"doctor": ""}

@@ -5,8 +5,8 @@ from unittest import mock
 import pytest
 
 from okf.bundle.activity import syncing
-from okf.bundle.cache import write_lock
 from okf.bundle.layout import layout_around
+from okf.bundle.lock import write_lock
 from okf.code.survey import survey
 from okf.hosts.jobs import run_job
 from okf.query.view import open_view

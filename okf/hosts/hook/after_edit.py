@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from okf.bundle.cache import write_lock
 from okf.bundle.layout import Layout, checkout_around
+from okf.bundle.lock import write_lock
 from okf.code.languages import language_of
 from okf.errors import InputError, RefusedError
 from okf.format import names

@@ -4,8 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from okf.bundle.activity import lacks_code_layer
-from okf.bundle.layout import Layout, checkout_around, find_layout
+from okf.bundle.layout import Layout, checkout_around, find_layout, lacks_code_layer
 from okf.bundle.settings import load_config
 from okf.errors import InputError
 from okf.hosts.background import start_job

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from okf.bundle.globs import matcher
 from okf.errors import InputError
-from okf.format.draft import plain_text
+from okf.format.line_ends import plain_text
 from okf.hosts.install.plan import WITH_COMMENTS, Installation, Plan
 from okf.shipped import shipped
 

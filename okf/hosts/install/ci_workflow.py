@@ -11,7 +11,7 @@ from msgspec import Struct
 from okf.bundle.git import default_branch
 from okf.bundle.layout import checkout_around
 from okf.errors import InputError, RefusedError
-from okf.format.draft import plain_text
+from okf.format.line_ends import plain_text
 from okf.format.yaml_text import double_quoted
 from okf.hosts.install.plan import FileChange, Installation, Plan
 from okf.version import VERSION

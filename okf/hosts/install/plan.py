@@ -13,7 +13,7 @@ from msgspec import Struct
 from okf.bundle.files import write_atomically
 from okf.bundle.sweeper import is_within
 from okf.errors import InputError, RefusedError
-from okf.format.draft import dressed_like, plain_text
+from okf.format.line_ends import dressed_like, plain_text
 from okf.hosts.install import merging
 
 WITH_COMMENTS = (".gemini/settings.json", "opencode.json", "opencode.jsonc")

@@ -14,7 +14,7 @@ from okf.query.context.ranking import ANCHORS, WEAK_FILES, Choice, anchors_of, c
 from okf.query.context.reasons import reason
 from okf.query.context.results import Context, File, Quality, Symbol
 from okf.query.context.task import read_task
-from okf.query.pack import token_budget
+from okf.query.tokens import token_budget
 from okf.query.view import View
 
 LIMIT = 10

@@ -9,8 +9,8 @@ from okf.errors import RefusedError
 from okf.format.markdown import code_span, escape, prose
 from okf.query.briefing import card_line
 from okf.query.context.results import Context, Role, TestFile
-from okf.query.pack import count_tokens
 from okf.query.results import Provenance
+from okf.query.tokens import count_tokens
 
 _ADVICE = "Name a path, a symbol or an error message, or try `okf search`."
 _OPENINGS = {

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from okf.errors import InputError
 from okf.format.model import Node
 from okf.format.names import by_code, in_member, qualified
-from okf.query.briefing import describe_rel
 from okf.query.context import LIMIT, Context, context
 from okf.query.context.knowledge import MAX_CONCEPTS, knowledge_for
 from okf.query.context.operation import MAX_NEARBY
@@ -18,7 +17,8 @@ from okf.query.context.page import fitted
 from okf.query.context.ranking import ANCHORS, REACH_WEIGHT
 from okf.query.context.results import File, Quality, Role, Symbol
 from okf.query.federation.view import FederatedView
-from okf.query.pack import token_budget
+from okf.query.results import describe_rel
+from okf.query.tokens import token_budget
 from okf.query.view import BundleView, View
 
 T = TypeVar("T")

@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 
-from okf.bundle.cache import cache_file, discard_database, transaction
+from okf.bundle.cache import cache_file
+from okf.bundle.database import discard_database, transaction
 from okf.bundle.files import read_bytes
 from okf.bundle.layout import CACHE_NAME, Layout
 from okf.bundle.stamps import Stamp

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from okf.bundle.cache import write_lock
 from okf.bundle.git import GitError, commit_of, git
 from okf.bundle.layout import Layout, checkout_around
+from okf.bundle.lock import write_lock
 from okf.errors import InputError, OkfError
 from okf.write.sessions.records import (
     WORKTREES,

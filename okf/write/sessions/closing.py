@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from okf.bundle.cache import write_lock
 from okf.bundle.files import apply_changes
 from okf.bundle.git import GitError, commit_of, git, remote_urls
 from okf.bundle.journal import undo_unfinished
 from okf.bundle.layout import Layout
+from okf.bundle.lock import write_lock
 from okf.errors import InputError, OkfError, RefusedError
 from okf.write.forges.choice import NoLoginError, forge_for
 from okf.write.forges.forge import Forge, ForgeError, Pull

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from okf.bundle.cache import write_lock
 from okf.bundle.git import GitError, finish_git, git, start_git
+from okf.bundle.lock import write_lock
 from okf.bundle.sparse import check_out_bundle
 from okf.bundle.walk import sweep
 from okf.errors import RefusedError

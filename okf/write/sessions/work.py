@@ -10,7 +10,7 @@ from okf.bundle.git import git, git_bytes
 from okf.bundle.layout import Layout, find_layout
 from okf.bundle.sweeper import is_within
 from okf.errors import RefusedError
-from okf.format.draft import dressed_like, plain_text
+from okf.format.line_ends import dressed_like, plain_text
 from okf.format.markdown import BEGIN, END, outside_block, split_block
 from okf.format.names import folder_of, is_catalog
 from okf.write.sessions.records import Record

@@ -12,7 +12,7 @@ from okf.format.model import Edge
 from okf.format.names import ConceptId
 from okf.format.record import text_of
 from okf.query.findings import Finding
-from okf.query.staleness import broken_ties
+from okf.query.stale_checks import broken_ties
 from okf.query.ties import Tie
 from okf.query.validate import Validation, validate
 from okf.query.view import BundleView

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from okf.bundle.cache import write_lock
 from okf.bundle.layout import layout_around
+from okf.bundle.lock import write_lock
 from okf.hosts.failures import failures_in
 from okf.hosts.hook.call import read_call
 from tests.folders import FINES, Folder, note

@@ -15,8 +15,8 @@ import pytest
 
 import okf
 from okf.bundle import watcher_client as client
-from okf.bundle.cache import write_lock
 from okf.bundle.layout import find_layout
+from okf.bundle.lock import write_lock
 from okf.code.survey import ask_watcher
 from okf.hosts.watcher.attached import watching
 from okf.shipped import shipped

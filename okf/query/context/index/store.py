@@ -11,14 +11,8 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec import msgpack
 
-from okf.bundle.cache import (
-    cache_file,
-    discard_database,
-    is_damaged,
-    open_database,
-    program_digest,
-    transaction,
-)
+from okf.bundle.cache import cache_file, program_digest
+from okf.bundle.database import discard_database, is_damaged, open_database, transaction
 from okf.bundle.layout import CACHE_NAME
 from okf.bundle.stamps import Stamp
 from okf.code.source import Source

@@ -3,7 +3,7 @@ from contextlib import closing
 from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
 
-from okf.bundle.sqlite_uri import sqlite_uri
+from okf.bundle.database import sqlite_uri
 
 
 def test_any_path_reaches_sqlite_as_it_is(tmp_path):

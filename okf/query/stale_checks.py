@@ -1,4 +1,4 @@
-"""Which concepts may no longer hold."""
+"""The checks of dates and anchors behind `okf stale`, and behind the mark that every read puts on a card."""
 
 from collections.abc import Collection
 from contextlib import suppress
