@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from posixpath import dirname, join, normpath
+from posixpath import dirname, join
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from okf.capture.harvest import Fact
 from okf.capture.inputs import Inputs
 from okf.capture.pages import Block
+from okf.code.languages.paths import inside
 from okf.format.model import Node
 from okf.format.names import by_key, by_symbol, dotted
 
@@ -57,8 +58,7 @@ def linked_path(source: str, link: str) -> str:
     path = unquote(re.split("[#?]", link, maxsplit=1)[0]).replace("\\", "/")
     if not path or re.match(r"[a-z][a-z\d+.-]*:(?!:)|//", path):
         return ""
-    path = normpath(path[1:] if path.startswith("/") else join(dirname(source), path))
-    return "" if path == "." else path
+    return inside(path[1:]) if path.startswith("/") else inside(dirname(source), path)
 
 
 def _names(word: str) -> list[str]:

@@ -1,9 +1,9 @@
 """The walk behind `impact`: a level at a time, along each rel's flow."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from okf.code.languages.paths import is_test_path
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId
 from okf.query.around import BYSTANDERS, contents, enclosing
@@ -12,9 +12,6 @@ from okf.query.view import View
 Group = Literal["code", "test", "system", "knowledge"]
 Through = Literal["inside", "around", "overridden by"]
 
-_TEST_PATH = re.compile(
-    r"(^|/)(tests|__tests__|spec|src/test)/|^test/|(^|/)(test_[^/]*|conftest)\.py$|[._](test|spec)\.\w+$"
-)
 _CONSTRUCTORS = frozenset(("__init__", "__new__", "constructor", "initialize"))
 _THROUGH: dict[str, Through] = {"itself": "inside", "around": "around", "base": "overridden by"}
 _FIRST_PEEK = 8
@@ -44,7 +41,7 @@ class _Outlet(NamedTuple):
 
 def group_of(view: View, node: Node) -> Group:
     if node.code:
-        return "test" if node.type == "Test" or _TEST_PATH.search(node.path) else "code"
+        return "test" if node.type == "Test" or is_test_path(node.path) else "code"
     if (
         node.type == "Catalog"
         and (folder := view.code_dir(node.member))

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from okf.capture.agents.langgraph import END, START, Builder, Module
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
+from okf.code.languages.paths import is_test_path
 from okf.format.names import dotted
 
 _TELLING = re.compile(r"(?:State|Message)Graph\(|recursion_limit|@(?:\w+\.)?(?:function_)?tool\b")
-_TESTS = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
 
 
 class _Place(NamedTuple):
@@ -30,7 +30,7 @@ class _Graph(NamedTuple):
 
 
 def may_define(path: str) -> bool:
-    return path.endswith(".py") and not _TESTS.search(path)
+    return path.endswith(".py") and not is_test_path(path)
 
 
 def capture_graphs(inputs: Inputs, harvest: Harvest, paths: list[str]) -> None:

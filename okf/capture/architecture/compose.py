@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from posixpath import dirname
 
 from okf.capture.architecture.hosts import arguments_of, hosts_in
-from okf.capture.architecture.images import Images, inside, role_of
+from okf.capture.architecture.images import Images, role_of
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs, UnusableError
 from okf.capture.shapes import Table, at, items, strings, table, text, yaml_table
+from okf.code.languages.paths import inside
 
 FILES = tuple(
     f"{name}.{end}" for name in ("compose", "compose[.-]*", "docker-compose*") for end in ("yml", "yaml")

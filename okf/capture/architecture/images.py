@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname, normpath
 from string import Template
 
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.code.languages import language_of
+from okf.code.languages.paths import inside
 
 DOCKERFILES = (
     "Dockerfile",
@@ -26,12 +27,6 @@ _ROLES = {
     "cache": "redis|valkey|memcached",
     "queue": "rabbitmq|kafka|nats|activemq|redpanda",
 }
-
-
-def inside(folder: str, path: str) -> str:
-    """A path as seen from a folder of the repository. The root is ""."""
-    joined = normpath(join(folder, path))
-    return "" if joined == "." else joined
 
 
 def repository_of(image: str) -> str:

@@ -3,10 +3,11 @@
 import re
 from posixpath import basename, dirname
 
-from okf.capture.architecture.images import Images, inside
+from okf.capture.architecture.images import Images
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.capture.shapes import Table, at, items, strings, table, text, yaml_table
+from okf.code.languages.paths import inside
 from okf.format.markdown import code_span
 
 FILES = ("/.github/workflows/*.yml", "/.github/workflows/*.yaml", "/.gitlab-ci.yml")

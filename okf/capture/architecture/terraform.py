@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from posixpath import dirname
 
-from okf.capture.architecture.images import Images, inside
+from okf.capture.architecture.images import Images
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs, UnusableError
 from okf.capture.shapes import Table, items, strings, table, text
+from okf.code.languages.paths import inside
 
 # The first pattern that ends a resource type's name gives its concept's type.
 _TYPES = {

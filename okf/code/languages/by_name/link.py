@@ -7,7 +7,7 @@ from okf.code.languages.by_name.dialect import CONSTRUCTOR, TYPE, Dialect, Impor
 from okf.code.languages.by_name.lookup import MAX_FILES, NOT_KNOWN, NOT_OURS, Lookup, Place, Target
 from okf.code.languages.by_name.tables import Keys, Site, Uses, joined, outer
 from okf.code.languages.guessing import likeliest_method
-from okf.code.languages.paths import is_test_file, nearest
+from okf.code.languages.paths import may_hold_tests, nearest
 from okf.code.languages.syntax import Findings, Outcome
 from okf.code.project import Project
 
@@ -115,7 +115,7 @@ class Linker:
 
     def _methods(self, name: str, *, extension: bool) -> list[str]:
         files = self._project.providers(self._keys.method(name, extension))
-        seen = [file for file in files if extension or file == self._path or not is_test_file(file)]
+        seen = [file for file in files if extension or file == self._path or not may_hold_tests(file)]
         surfaces = map(self._lookup.surface, seen if len(seen) <= MAX_FILES else ())
         return list({full: None for surface in surfaces for full in surface.methods[name]})
 

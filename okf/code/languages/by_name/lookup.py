@@ -19,7 +19,7 @@ from okf.code.languages.by_name.dialect import (
 )
 from okf.code.languages.by_name.tables import TYPES, Entry, Keys, Surface, joined, last, outer
 from okf.code.languages.guessing import name_words
-from okf.code.languages.paths import is_test_file, nearest
+from okf.code.languages.paths import may_hold_tests, nearest
 from okf.code.project import Project
 
 MAX_DEPTH = 12
@@ -53,7 +53,7 @@ class Lookup:
         self._path = path
         self._project = project
         self._keys = Keys(dialect.family)
-        self._in_test = is_test_file(path)
+        self._in_test = may_hold_tests(path)
         self._places: dict[tuple[str, str, Route], Place] = {}
         self._ancestors: dict[str, list[str]] = {}
         self._targets: dict[tuple[Place, bool], list[Target]] = {}
@@ -103,7 +103,7 @@ class Lookup:
     def files(self, place: Place) -> Sequence[str]:
         """The files that define a full name. What only tests define is not seen from elsewhere."""
         files = self._project.providers(self._keys.definition(place.full, place.is_type))
-        return files if self._in_test else [file for file in files if not is_test_file(file)]
+        return files if self._in_test else [file for file in files if not may_hold_tests(file)]
 
     def targets(self, place: Place, *, prototypes: bool = False) -> list[Target]:
         """The likeliest definitions of a place, else its prototypes; or only those."""

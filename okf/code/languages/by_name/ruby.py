@@ -9,7 +9,7 @@ from tree_sitter import Node
 from okf.code.languages import syntax
 from okf.code.languages.by_name import dialect as say
 from okf.code.languages.by_name.dialect import CONSTRUCTOR, SUPER, THIS, TOP, Define, Part, Statement
-from okf.code.languages.paths import is_test_file
+from okf.code.languages.paths import may_hold_tests
 from okf.code.languages.syntax import text
 
 _SUITES = frozenset(("describe", "context", "feature"))
@@ -64,7 +64,7 @@ def _method(node: Node, path: str) -> Iterator[Statement]:
     signature = (
         f"def {text(owner) + '.' if owner else ''}{word}{listed if listed[:1] in '(' else f'({listed})'}"
     )
-    is_test = word.startswith("test_") and not parameters and is_test_file(path)
+    is_test = word.startswith("test_") and not parameters and may_hold_tests(path)
     key = CONSTRUCTOR if word == "initialize" else ""
     yield Define((word,), "Test" if is_test else "Function", name, signature, key=key)
 
@@ -102,7 +102,7 @@ def _call(node: Node, path: str) -> Iterator[Statement]:
         block
         and name in _SUITES | _TESTS
         and (not receiver or text(receiver) == "RSpec")
-        and is_test_file(path)
+        and may_hold_tests(path)
     ):
         yield from _test(name, method, arguments[:1])
     elif name in _SENDS and arguments:

@@ -1,12 +1,12 @@
 """go.mod: which folder an import path stands for."""
 
 import re
-from posixpath import dirname, join, normpath
+from posixpath import dirname, join
 
 from msgspec import Struct
 
 from okf.code.facts import Facts
-from okf.code.languages.typed.world import nearest
+from okf.code.languages.paths import inside, nearest, upward
 from okf.code.project import Project
 
 _MODULE = re.compile(r'^[ \t]*module[ \t]*(?:\(\s*)?["`]?([^\s"`()]+)', re.MULTILINE)
@@ -33,27 +33,21 @@ def folder_of(project: Project, importer: str, import_path: str) -> str | None:
     """The folder of an imported package, if one of the project's modules holds it."""
     home, manifest = _manifest_above(project, importer)
     if import_path.startswith("."):
-        return _folder(dirname(importer), import_path)
+        return inside(dirname(importer), import_path)
     module = import_path
     while module:
         rest = import_path[len(module) + 1 :]
         if module in manifest.replacements:
-            return _folder(home, manifest.replacements[module], rest)
-        if found := nearest(project.providers(f"go-module:{module}"), importer):
-            return _folder(dirname(found), rest)
+            return inside(home, manifest.replacements[module], rest)
+        if found := nearest(importer, project.providers(f"go-module:{module}")):
+            return inside(dirname(found[0]), rest)
         module = module.rpartition("/")[0]
     # Go's own library is the one module whose name is no part of its import paths.
-    return _folder(home, import_path) if manifest.module == "std" else None
+    return inside(home, import_path) if manifest.module == "std" else None
 
 
 def _manifest_above(project: Project, path: str) -> tuple[str, Manifest]:
-    while path:
-        path = dirname(path)
-        if manifest := project.surface(join(path, "go.mod"), Manifest):
-            return path, manifest
+    for folder in upward(dirname(path)):
+        if manifest := project.surface(join(folder, "go.mod"), Manifest):
+            return folder, manifest
     return "", Manifest("", {})
-
-
-def _folder(*parts: str) -> str:
-    folder = normpath(join(*parts))
-    return "" if folder == "." else folder

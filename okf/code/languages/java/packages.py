@@ -7,19 +7,11 @@ from okf.code.facts import CodeBasis
 from okf.code.languages.java import library
 from okf.code.languages.java.declarations import read_source, type_key
 from okf.code.languages.java.inheritance import overrides, relations
+from okf.code.languages.paths import nearest
 from okf.code.languages.typed import calls
-from okf.code.languages.typed.forms import (
-    LOCAL,
-    Declaration,
-    Import,
-    Role,
-    Surface,
-    outer,
-    qualify,
-    simple,
-)
+from okf.code.languages.typed.forms import LOCAL, Declaration, Import, Role, Surface, outer, qualify, simple
 from okf.code.languages.typed.values import LIBRARY, OUTSIDE, Entity, Found, Module, Type, Value, instance
-from okf.code.languages.typed.world import TYPE_KINDS, Meaning, Relation, World, nearest
+from okf.code.languages.typed.world import TYPE_KINDS, Meaning, Relation, World
 
 
 class JavaWorld(World):
@@ -95,8 +87,8 @@ class JavaWorld(World):
         return value
 
     def _in_package(self, package: str, name: str, asker: str) -> list[Found]:
-        path = nearest(self.project.providers(type_key(package, name)), asker) if asker != LIBRARY else None
-        return [Found(entity) for entity in self._types(path, name)[:1]] if path else []
+        paths = nearest(asker, self.project.providers(type_key(package, name))) if asker != LIBRARY else []
+        return [Found(entity) for entity in self._types(paths[0], name)[:1]] if paths else []
 
     def _unknown(self, qualified: str, name: str) -> Type | Module:
         """A name that the project does not declare is taken for a type or a package by its first letter."""

@@ -1,8 +1,8 @@
 """Finds classes by what they are called, have or derive from, where no import leads to them."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from okf.code.languages.paths import may_hold_tests
 from okf.code.languages.python.lookup import Lookup
 from okf.code.languages.python.names import COMMON_METHODS
 from okf.code.languages.python.terms import Attribute, ClassShape, Defined, Getter, Global, Item, Shape, Term
@@ -11,7 +11,6 @@ from okf.code.languages.python.values import Value, Values
 # A name that more files define tells nothing, and would tie a file's resolution to all of them.
 _MOST_FILES = 12
 _MOST_CLASSES = 60
-_TEST_PATH = re.compile(r"(^|/)(tests?/|test_|conftest\.py|tests\.py)|_test\.py$")
 
 
 def classes_by_key(definitions: dict[str, Shape]) -> dict[str, list[str]]:
@@ -54,7 +53,7 @@ def _last_name(base: Term) -> str:
 class Candidates:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        self._in_tests = bool(_TEST_PATH.search(lookup.path))
+        self._in_tests = may_hold_tests(lookup.path)
 
     def called(self, name: str) -> list[Value]:
         """The classes of this name, whatever its case and underscores."""
@@ -82,4 +81,4 @@ class Candidates:
     def _visible(self, key: str) -> Sequence[str]:
         """Only tests see the classes of tests."""
         paths = self._lookup.project.providers(key)
-        return paths if self._in_tests else [path for path in paths if not _TEST_PATH.search(path)]
+        return paths if self._in_tests else [path for path in paths if not may_hold_tests(path)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from posixpath import dirname, join
 
+from okf.code.languages.paths import upward
 from okf.code.languages.python.lookup import Lookup
 from okf.code.languages.python.terms import Defined, Fixture, Surface
 from okf.code.languages.python.values import ANYTHING, Value, Values
@@ -53,9 +54,7 @@ def _places(lookup: Lookup, path: str, owner: str) -> Iterator[tuple[str, str]]:
         if cls.kind == "class":
             yield cls.path, cls.name + "."
     yield path, ""
-    folder = path
-    while folder:
-        folder = dirname(folder)
+    for folder in upward(dirname(path)):
         conftest = join(folder, "conftest.py")
         if conftest != path and lookup.project.has(conftest):
             yield conftest, ""

@@ -2,11 +2,11 @@
 
 import re
 
+from okf.code.languages.paths import nearest
 from okf.code.languages.rust import keys
 from okf.code.languages.rust.modules import Modules
 from okf.code.languages.typed.forms import qualify
 from okf.code.languages.typed.values import Entity, Module, Value
-from okf.code.languages.typed.world import nearest
 
 _STANDARD = re.compile(r"(debug_)?assert(_eq|_ne)?|e?print(ln)?|write(ln)?|format|matches|panic|vec")
 
@@ -25,7 +25,7 @@ def find_macro(world: Modules, scope: str, path: list[str]) -> Entity | None:
         file: macro for file in providers for macro in world.declared(file, key) if _is_offered(world, macro)
     }
     there = [file for file in offered if world.crate_of(file) == world.crate_of(origin.place)]
-    return offered.get(nearest(there or list(offered), origin.place) or "")
+    return offered[nearest(origin.place, there or list(offered))[0]] if offered else None
 
 
 def _origin(world: Modules, scope: str, path: list[str]) -> Value:

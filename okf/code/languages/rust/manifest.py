@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from okf.code.facts import Facts
+from okf.code.languages.paths import upward
 from okf.code.project import Project
 
 _TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -58,7 +59,8 @@ def _dependencies(folder: str, *tables: dict[str, Any]) -> Iterator[tuple[str, s
 
 def crates_of(project: Project, path: str) -> dict[str, str]:
     """The first file of each of the project's libraries that a file may name, by that name."""
-    manifests = list(_manifests_above(project, path))
+    above = (project.surface(join(folder, "Cargo.toml"), Manifest) for folder in upward(dirname(path)))
+    manifests = list(filter(None, above))
     if not manifests:
         return {}
     own, crates = manifests[0], {}
@@ -69,10 +71,3 @@ def crates_of(project: Project, path: str) -> dict[str, str]:
             if other.crate not in own.dependencies:  # a library may be named otherwise than its package
                 crates[other.crate] = other.root
     return {**crates, own.crate: own.root}
-
-
-def _manifests_above(project: Project, path: str) -> Iterator[Manifest]:
-    while path:
-        path = dirname(path)
-        if manifest := project.surface(join(path, "Cargo.toml"), Manifest):
-            yield manifest

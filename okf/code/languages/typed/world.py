@@ -2,8 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import takewhile
-from operator import eq
 from typing import Any, TypeVar
 
 from okf.code.facts import CodeBasis, CodeRel
@@ -345,9 +343,3 @@ def _match(ref: TypeRef, value: Value, bindings: dict[str, Value]) -> None:
     elif isinstance(value, Type):
         for arg, given in zip(ref.args, value.args, strict=False):
             _match(arg, given, bindings)
-
-
-def nearest(paths: Sequence[str], to: str) -> str | None:
-    """Of files that all provide one thing, the one that shares the most folders with `to`."""
-    folders = to.split("/")
-    return max(paths, key=lambda path: sum(takewhile(bool, map(eq, path.split("/"), folders))), default=None)

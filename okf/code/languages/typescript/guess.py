@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from okf.code.languages.guessing import likeliest_method
-from okf.code.languages.paths import is_test_file
+from okf.code.languages.paths import may_hold_tests
 from okf.code.languages.typescript import terms
 from okf.code.project import Project
 
@@ -35,7 +35,7 @@ def guess_method(project: Project, path: str, name: str, receiver: str) -> tuple
     found = [
         (file, method)
         for file in files
-        if (file == path or not is_test_file(file)) and (surface := project.surface(file, terms.Surface))
+        if (file == path or not may_hold_tests(file)) and (surface := project.surface(file, terms.Surface))
         for method in surface.methods[name]
     ]
     # A plain function can be a method too, as in `export default { save }`. It is a rival, never the answer.

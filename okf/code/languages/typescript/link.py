@@ -5,7 +5,7 @@ from posixpath import dirname
 from msgspec.structs import replace
 
 from okf.code.facts import CodeBasis, CodeRel, Gap, Resolution
-from okf.code.languages.paths import is_test_file
+from okf.code.languages.paths import may_hold_tests
 from okf.code.languages.syntax import Findings, Outcome
 from okf.code.languages.typescript import terms
 from okf.code.languages.typescript.evaluate import Evaluator
@@ -128,7 +128,9 @@ class Linker:
         if not (self._uses.is_script and isinstance(ref.term, terms.Global)):
             return False
         paths = [
-            path for path in self._project.providers(terms.script_key(ref.term.key)) if not is_test_file(path)
+            path
+            for path in self._project.providers(terms.script_key(ref.term.key))
+            if not may_hold_tests(path)
         ]
         found = self._evaluator.surface(paths[0]) if len(paths) == 1 else None
         if not found:

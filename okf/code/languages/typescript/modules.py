@@ -6,7 +6,7 @@ from posixpath import basename, commonpath, dirname, join, normpath
 
 from msgspec import Struct
 
-from okf.code.languages.paths import nearest
+from okf.code.languages.paths import inside, nearest, upward
 from okf.code.languages.typescript.manifests import Config, Package, Patterns, config_key, package_key
 from okf.code.project import Project
 
@@ -46,11 +46,6 @@ def is_package(specifier: str) -> bool:
     return not specifier.startswith((".", "/", "#", "@/", "~", "$"))
 
 
-def at(folder: str, relative: str) -> str:
-    path = normpath(join(folder, relative))
-    return "" if path == "." else path
-
-
 class Modules:
     """Looks modules up for one file's resolution."""
 
@@ -72,11 +67,13 @@ class Modules:
     def places(self, importer: str, start: str) -> list[str]:
         """The paths that the start of a specifier may stand for, through an alias or not."""
         folder = dirname(importer)
-        return [at(folder, start)] if is_relative(start) else list(self._aliased(folder, start, bare=False))
+        return (
+            [inside(folder, start)] if is_relative(start) else list(self._aliased(folder, start, bare=False))
+        )
 
     def _candidates(self, folder: str, specifier: str) -> Iterator[str]:
         if is_relative(specifier):
-            path = at(folder, specifier)
+            path = inside(folder, specifier)
             if basename(specifier) not in ("", ".", ".."):
                 yield path
             yield from self._in_folder(path)
@@ -85,7 +82,7 @@ class Modules:
             yield path
             yield from self._in_folder(path)
         if specifier.startswith("#"):
-            home = next((above for above in _upward(folder) if self._package(above)), "")
+            home = next((above for above in upward(folder) if self._package(above)), "")
             yield from self._entries(home, specifier)
         else:
             yield from self._in_workspace(folder, specifier)
@@ -114,16 +111,16 @@ class Modules:
     def _aliased(self, folder: str, specifier: str, *, bare: bool = True) -> Iterator[str]:
         if folder not in self._aliases:
             configs = next(
-                filter(None, (self._project.providers(config_key(up)) for up in _upward(folder))), ()
+                filter(None, (self._project.providers(config_key(up)) for up in upward(folder))), ()
             )
             main_first = sorted(configs, key=lambda config: basename(config).count(".") > 1)
             self._aliases[folder] = [self._settings(config) for config in main_first]
         for aliases in self._aliases[folder]:
             base = aliases.paths_folder if aliases.base is None else aliases.base
             for target in _matches(aliases.paths or {}, specifier):
-                yield at("" if target.startswith("/") else base, target.lstrip("/"))
+                yield inside("" if target.startswith("/") else base, target.lstrip("/"))
             if bare and aliases.base is not None:
-                yield at(aliases.base, specifier)
+                yield inside(aliases.base, specifier)
 
     def _settings(self, path: str) -> Aliases:
         aliases, seen, stack = Aliases(), set(), [path]
@@ -136,7 +133,7 @@ class Modules:
                 continue
             folder = dirname(current)
             if aliases.base is None and config.base_url is not None:
-                aliases.base = at(folder, config.base_url.replace("${configDir}", home)).lstrip("/")
+                aliases.base = inside(folder, config.base_url.replace("${configDir}", home)).lstrip("/")
             if aliases.paths is None and config.paths is not None:
                 aliases.paths_folder = folder
                 aliases.paths = {
@@ -148,14 +145,10 @@ class Modules:
 
     def _extended(self, folder: str, specifier: str) -> str:
         home, subpath = (folder, specifier) if is_relative(specifier) else self._workspace(folder, specifier)
-        path = "" if home is None else at(home, subpath)
-        return (
-            path
-            if path.endswith(".json")
-            else join(path, "tsconfig.json")
-            if subpath == "."
-            else path + ".json"
-        )
+        path = "" if home is None else inside(home, subpath)
+        if path.endswith(".json"):
+            return path
+        return join(path, "tsconfig.json") if subpath == "." else path + ".json"
 
     def _config(self, path: str) -> Config | None:
         is_config = path in self._project.providers(config_key(dirname(path)))
@@ -192,19 +185,12 @@ class Modules:
     def _sources(self, home: str, targets: Iterable[str]) -> Iterator[str]:
         """Each target, and then where the source of one such as `dist/esm/cart.js` would be."""
         for target in targets:
-            yield at(home, target)
+            yield inside(home, target)
             config = self._config(join(home, "tsconfig.json"))
             steps = normpath(target).split("/")
             for built in range(min(len(steps), 4)):
                 for root in dict.fromkeys(((config and config.root_dir) or "src", "src", "source", "lib")):
-                    yield at(home, join(root, *steps[built:]))
-
-
-def _upward(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = dirname(folder)
-    yield ""
+                    yield inside(home, join(root, *steps[built:]))
 
 
 def _matches(patterns: Patterns, specifier: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from posixpath import join
 
 from okf.code.facts import Offer
-from okf.code.languages.paths import is_test_file
+from okf.code.languages.paths import may_hold_tests
 from okf.code.languages.typescript import terms
 from okf.code.languages.typescript.evaluate import Evaluator
 from okf.code.languages.typescript.manifests import Package
@@ -43,7 +43,7 @@ def _modules(
         if (files := evaluator.modules.find(manifest, name + subpath))
     }
     for path in paths:
-        if path.startswith(start) and not is_test_file(path[len(start) :]):
+        if path.startswith(start) and not may_hold_tests(path[len(start) :]):
             found.setdefault(plain_specifier(name, path[len(start) :]), (path,))
     return found
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from okf.code.facts import Symbol, SymbolType
 from okf.code.languages import syntax
-from okf.code.languages.paths import is_test_file
+from okf.code.languages.paths import may_hold_tests
 from okf.code.languages.syntax import text
 from okf.code.languages.typescript import describe, nodes
 from okf.code.languages.typescript.nodes import parts, unwrapped
@@ -52,7 +52,7 @@ class Outline:
         self._pending: list[tuple[Node, Node, str]] = [(root, root, "")]
         while self._pending:
             self._statement(*self._pending.pop())
-        if is_test_file(path):
+        if may_hold_tests(path):
             self._tests(root)
 
     def symbols(self) -> syntax.Symbols:
