@@ -6,9 +6,9 @@ from okf.code.facts import CodeRel, Gap, Resolution
 from okf.code.languages.by_name.dialect import CONSTRUCTOR, TYPE, Dialect, Import
 from okf.code.languages.by_name.lookup import MAX_FILES, NOT_KNOWN, NOT_OURS, Lookup, Place, Target
 from okf.code.languages.by_name.tables import Keys, Site, Uses, joined, outer
+from okf.code.languages.gathering import Findings, Outcome
 from okf.code.languages.guessing import likeliest_method
 from okf.code.languages.paths import may_hold_tests, nearest
-from okf.code.languages.syntax import Findings, Outcome
 from okf.code.project import Project
 
 

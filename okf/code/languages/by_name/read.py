@@ -13,6 +13,7 @@ from okf.code.languages import syntax
 from okf.code.languages.by_name import dialect as say
 from okf.code.languages.by_name.dialect import CONSTRUCTOR, SUPER, UNKNOWN, Part, Route
 from okf.code.languages.by_name.tables import TYPES, Entry, Keys, Site, Surface, Uses, joined
+from okf.code.languages.gathering import Symbols
 
 MAX_ROUTE = 16
 MAX_NESTING = 24
@@ -35,7 +36,7 @@ class Reader:
         self._dialect = dialect
         self._path = path
         self._keys = Keys(dialect.family)
-        self._symbols = syntax.Symbols()
+        self._symbols = Symbols()
         self._provides = {self._keys.file(basename(path)): None}
         self._entries: defaultdict[str, list[Entry]] = defaultdict(list)
         self._bases: defaultdict[str, list[Route]] = defaultdict(list)

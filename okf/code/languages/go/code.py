@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from okf.code.languages.go.types import KINDS, parameters, type_of
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import child_of, field, part, parts, text
 from okf.code.languages.typed.forms import (
     NOTHING,
     UNKNOWN,
@@ -20,19 +20,7 @@ from okf.code.languages.typed.forms import (
     Typed,
     TypeRef,
 )
-from okf.code.languages.typed.reader import (
-    Reader,
-    Rule,
-    Walk,
-    block,
-    child_of,
-    field,
-    for_each,
-    inner,
-    literal,
-    part,
-    parts,
-)
+from okf.code.languages.typed.reader import Reader, Rule, Walk, block, for_each, inner, literal
 
 
 def function_body(reader: Reader, node: Node) -> Walk:

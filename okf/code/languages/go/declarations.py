@@ -10,11 +10,11 @@ from tree_sitter import Node
 from okf.code.facts import Facts, Symbol, SymbolType
 from okf.code.languages.go import code, keys
 from okf.code.languages.go.types import initial_type, parameter_types, result_of, type_of
-from okf.code.languages.syntax import comment_text, comments_before, parse, text
-from okf.code.languages.typed.forms import UNKNOWN, Declaration, Import, Kind, qualify, simple
+from okf.code.languages.syntax import child_of, comment_text, comments_before, field, parse, part, parts, text
+from okf.code.languages.typed.forms import NOTHING, UNKNOWN, Declaration, Import, Kind, qualify, simple
 from okf.code.languages.typed.guess import method_key
 from okf.code.languages.typed.heirs import heir_keys
-from okf.code.languages.typed.reader import Reader, Rule, Walk, child_of, field, for_each, part, parts, skip
+from okf.code.languages.typed.reader import Reader, Rule, Walk, for_each, skip
 from okf.code.languages.typed.signatures import header, signature
 
 _TEST = re.compile(r"(?:Test|Benchmark|Fuzz|Example)(?![a-z])")
@@ -65,7 +65,7 @@ def _doc(node: Node) -> str:
 def _import(reader: GoReader, node: Node) -> int:
     name = text(field(node, "name"))
     reader.add_import(Import((text(field(node, "path")).strip('"`'),), "*" if name == "." else name))
-    return skip(reader, node)
+    return NOTHING
 
 
 def _add_generics(reader: GoReader, node: Node) -> tuple[str, ...]:
@@ -99,7 +99,7 @@ def _type(reader: GoReader, node: Node) -> Walk:
                 Declaration(qualified, kind, symbol, reader.scope, type_of(reader, body), generics)
             )
             yield body
-    return skip(reader, node)
+    return NOTHING
 
 
 def _declare_members(reader: GoReader, own: Declaration, body: Node) -> None:
@@ -156,7 +156,7 @@ def _function(reader: GoReader, node: Node) -> Walk:
         reader.publish(declaration)
         reader.scope = reader.body_scope()
         yield code.function_body(reader, node)
-    return skip(reader, node)
+    return NOTHING
 
 
 def _values(reader: GoReader, node: Node) -> Walk:
@@ -169,7 +169,7 @@ def _values(reader: GoReader, node: Node) -> Walk:
         if keyword == "var" or field(spec, "value"):
             type = field(spec, "type")
         yield _package_values(reader, keyword, spec, type)
-    return skip(reader, node)
+    return NOTHING
 
 
 def _names(spec: Node) -> list[Node]:
@@ -193,7 +193,7 @@ def _package_values(reader: GoReader, keyword: str, spec: Node, written: Node | 
             reader.scope = reader.body_scope()
             yield written
             yield value or (values[0] if values else None)
-    return skip(reader, spec)
+    return NOTHING
 
 
 _SYMBOL_TYPES: dict[Kind, SymbolType] = {"type": "Class", "interface": "Interface", "alias": "TypeAlias"}

@@ -66,9 +66,8 @@ class GoWorld(World):
     def in_package(self, package: str, name: str, asker: str) -> list[Entity]:
         """A name's declaration, or one for each build where files have constraints."""
         paths = self.project.providers(keys.name_key(package, name))
-        sees_tests = self.path.endswith("_test.go") and self.package.removesuffix(
-            "//test"
-        ) == package.removesuffix("//test")
+        is_own = self.package.removesuffix("//test") == package.removesuffix("//test")
+        sees_tests = is_own and self.path.endswith("_test.go")
         visible = (
             [asker] if asker in paths else [p for p in paths if sees_tests or not p.endswith("_test.go")]
         )

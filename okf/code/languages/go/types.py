@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import field, part, parts, text
 from okf.code.languages.typed.forms import BOUNDS, FIELD, FUNCTION, OPAQUE, TUPLE, UNKNOWN, TypeRef
-from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader, field, part, parts
+from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader
 
 KINDS = """type_identifier qualified_type generic_type pointer_type parenthesized_type slice_type array_type
     implicit_length_array_type map_type channel_type function_type struct_type interface_type"""

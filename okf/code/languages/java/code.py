@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from okf.code.facts import Gap
 from okf.code.languages.java.types import ARRAY, KINDS, array_of, bind_parameters, path_of, primitive, type_of
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import child_of, field, part, parts, text
 from okf.code.languages.typed.forms import (
     BOUNDS,
     FUNCTION,
@@ -21,20 +21,7 @@ from okf.code.languages.typed.forms import (
     Typed,
     TypeRef,
 )
-from okf.code.languages.typed.reader import (
-    Reader,
-    Rule,
-    Walk,
-    block,
-    child_of,
-    field,
-    for_each,
-    inner,
-    literal,
-    part,
-    parts,
-    skip,
-)
+from okf.code.languages.typed.reader import Reader, Rule, Walk, block, for_each, inner, literal, skip
 
 RESULT = "return"  # the variable that has the type which the method at hand returns
 _REFLECTIVE = frozenset(("getMethod", "getDeclaredMethod", "getField", "getDeclaredField"))

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from okf.code.facts import Facts, Symbol, SymbolType
 from okf.code.languages.java import code
 from okf.code.languages.java.types import array_of, bind_parameters, parameters, path_of, type_of
-from okf.code.languages.syntax import doc_before, parse, text
+from okf.code.languages.syntax import child_of, doc_before, field, parse, part, parts, text
 from okf.code.languages.typed.forms import (
     FUNCTION,
     NOTHING,
@@ -23,7 +23,7 @@ from okf.code.languages.typed.forms import (
 )
 from okf.code.languages.typed.guess import method_key
 from okf.code.languages.typed.heirs import heir_keys
-from okf.code.languages.typed.reader import Reader, Rule, Walk, child_of, field, for_each, part, parts, skip
+from okf.code.languages.typed.reader import Reader, Rule, Walk, for_each, skip
 from okf.code.languages.typed.signatures import header, signature
 
 _TESTS = frozenset(("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"))

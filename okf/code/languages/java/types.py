@@ -2,9 +2,9 @@
 
 from tree_sitter import Node
 
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import child_of, field, part, parts, text
 from okf.code.languages.typed.forms import BOUNDS, UNKNOWN, TypeRef
-from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader, child_of, field, part, parts
+from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader
 
 KINDS = "type_identifier scoped_type_identifier generic_type array_type"
 ARRAY = "JavaArray"

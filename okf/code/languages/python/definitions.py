@@ -182,7 +182,7 @@ def _keep_draft(scope: Scope, name: str, draft: FunctionDraft) -> None:
 def _receiver(owner: str, short: str, decorators: Decorators) -> Term | None:
     if not owner or ("staticmethod" in decorators and short != "__new__"):
         return None
-    on_class = short in _CLASS_METHODS or "class" in [applied[:5] for applied in decorators]
+    on_class = short in _CLASS_METHODS or any(applied.startswith("class") for applied in decorators)
     return ClassOf(Receiver(owner)) if on_class else Receiver(owner)
 
 

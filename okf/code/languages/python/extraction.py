@@ -1,8 +1,6 @@
 """One Python file's facts."""
 
-from collections.abc import Iterator
-
-from okf.code.facts import Facts, Symbol
+from okf.code.facts import Facts
 from okf.code.languages.python.candidates import classes_by_key
 from okf.code.languages.python.fixtures import fixture_keys
 from okf.code.languages.python.imports import UNREADABLE
@@ -38,7 +36,8 @@ def extract(path: str, source: bytes) -> Facts:
         run(*file.waiting.popleft())
 
     spans = sorted(file.spans, key=lambda span: span.first)
-    symbols = tuple(file.symbols[name] for name in dict.fromkeys(span.name for span in spans))
+    names = dict.fromkeys(span.name for span in spans)
+    symbols = tuple(file.symbols[name] for name in names)
     shapes = {name: _shape(draft) for name, draft in file.drafts.items()}
     surface = _surface(file, shapes)
     return Facts(
@@ -50,17 +49,12 @@ def extract(path: str, source: bytes) -> Facts:
         uses=Uses(
             imports=list(file.imports),
             sites=file.sites,
-            owners={name: list(file.owners.get(name, ())) for name in _owners(symbols)},
+            owners={name: list(file.owners.get(name, ())) for name in ("", *names)},
             tests=[symbol.name for symbol in symbols if symbol.type == "Test"],
             nested={name: shape for name, shape in shapes.items() if is_nested(name)},
         ),
         error_line=error_line(root),
     )
-
-
-def _owners(symbols: tuple[Symbol, ...]) -> Iterator[str]:
-    yield ""
-    yield from (symbol.name for symbol in symbols)
 
 
 def _surface(file: Findings, shapes: dict[str, Shape]) -> Surface:

@@ -6,7 +6,7 @@ from okf.code.facts import Gap
 from okf.code.languages.rust.paths import path
 from okf.code.languages.rust.patterns import bind
 from okf.code.languages.rust.types import KINDS, SLICE, name_of, type_of
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import field, part, parts, text
 from okf.code.languages.typed.forms import (
     FUNCTION,
     NOTHING,
@@ -19,18 +19,7 @@ from okf.code.languages.typed.forms import (
     Role,
     Typed,
 )
-from okf.code.languages.typed.reader import (
-    Reader,
-    Rule,
-    Walk,
-    field,
-    for_each,
-    inner,
-    literal,
-    part,
-    parts,
-    skip,
-)
+from okf.code.languages.typed.reader import Reader, Rule, Walk, for_each, inner, literal, skip
 
 _CONVERSIONS = {"into": "from", "try_into": "try_from", "parse": "from_str", "Default::default": "default"}
 _PATHS = ("identifier", "scoped_identifier", "self")

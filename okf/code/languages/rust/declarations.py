@@ -11,7 +11,7 @@ from okf.code.facts import Facts, Symbol, SymbolType
 from okf.code.languages.rust import code, imports, keys, macros
 from okf.code.languages.rust.patterns import bind
 from okf.code.languages.rust.types import add_generics, bounds_of, name_of, type_of
-from okf.code.languages.syntax import comment_text, comments_before, parse, text
+from okf.code.languages.syntax import child_of, comment_text, comments_before, field, parse, parts, text
 from okf.code.languages.typed.forms import (
     BOUNDS,
     FUNCTION,
@@ -24,7 +24,7 @@ from okf.code.languages.typed.forms import (
     qualify,
 )
 from okf.code.languages.typed.guess import method_key
-from okf.code.languages.typed.reader import Reader, Rule, Walk, child_of, field, for_each, parts
+from okf.code.languages.typed.reader import Reader, Rule, Walk, for_each
 from okf.code.languages.typed.signatures import header
 
 _TEST = re.compile(r"#\[\s*(?:\w+::)*(?:test|bench|rstest|test_case|quickcheck|wasm_bindgen_test)\s*[](]")

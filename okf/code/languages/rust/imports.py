@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from okf.code.languages.rust.types import name_of, path_of
+from okf.code.languages.syntax import child_of, field, part, parts
 from okf.code.languages.typed.forms import NOTHING, Import
-from okf.code.languages.typed.reader import Reader, child_of, field, part, parts
+from okf.code.languages.typed.reader import Reader
 
 _MAX_PATH = 64
 

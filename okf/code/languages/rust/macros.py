@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from okf.code.facts import Gap
 from okf.code.languages.rust.types import path_of
-from okf.code.languages.syntax import parse, text
+from okf.code.languages.syntax import child_of, field, parse, part, text
 from okf.code.languages.typed.forms import NOTHING, Call, Compose, Implied, Name, TypeRef
-from okf.code.languages.typed.reader import Reader, Walk, child_of, field, part
+from okf.code.languages.typed.reader import Reader, Walk
 
 _MAX_NESTING = 6  # each level is parsed again
 _QUOTING = frozenset(("quote", "quote_spanned", "parse_quote", "stringify", "cfg"))

@@ -47,9 +47,8 @@ class Modules(World):
             return found
         if role == "type" and path != LIBRARY and (crate := self._crate(path, name)):
             return crate
-        return [Found(entity) for entity in self.declared(LIBRARY, _VARIANTS.get(name, ""))] or self.outside(
-            name
-        )
+        variants = self.declared(LIBRARY, _VARIANTS.get(name, ""))
+        return [Found(entity) for entity in variants] or self.outside(name)
 
     def module_member(self, module: Module, name: str, role: Role, or_outside: bool = True) -> Meaning:
         if module.place == _CRATES:

@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from okf.code.languages.rust.types import name_of, type_of
+from okf.code.languages.syntax import field, part
 from okf.code.languages.typed.forms import BOUNDS, NOTHING, Member, Name, Role, Typed, TypeRef
-from okf.code.languages.typed.reader import Reader, field, part
+from okf.code.languages.typed.reader import Reader
 
 
 def path(reader: Reader, node: Node | None, role: Role) -> int:

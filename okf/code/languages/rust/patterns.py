@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from okf.code.languages.rust.paths import path
 from okf.code.languages.rust.types import name_of
+from okf.code.languages.syntax import field, parts
 from okf.code.languages.typed.forms import NOTHING, Implied, Part, Unpack
-from okf.code.languages.typed.reader import Reader, Walk, field, parts
+from okf.code.languages.typed.reader import Reader, Walk
 
 _BINDINGS = ("identifier", "shorthand_field_identifier", "self")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import child_of, field, part, parts, text
 from okf.code.languages.typed.forms import BOUNDS, FUNCTION, TUPLE, UNKNOWN, TypeRef
-from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader, child_of, field, part, parts
+from okf.code.languages.typed.reader import MAX_TYPE_DEPTH, Reader
 
 KINDS = """type_identifier scoped_type_identifier generic_type reference_type array_type tuple_type
     function_type dynamic_type abstract_type bounded_type pointer_type primitive_type"""

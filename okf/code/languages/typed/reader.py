@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 from tree_sitter import Node
 
 from okf.code.facts import Facts, Gap, Span, Symbol
-from okf.code.languages.syntax import Symbols, error_line, first_line, text
+from okf.code.languages.gathering import Symbols
+from okf.code.languages.syntax import error_line, first_line, parts, text
 from okf.code.languages.typed.forms import (
     LOCAL,
     NOTHING,
@@ -227,24 +228,6 @@ class Reader:
         return Facts(
             doc, self._symbols.symbols, spans, tuple(self.provides), self.surface(), uses, error_line(root)
         )
-
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def part(node: Node | None, position: int = 0) -> Node | None:
-    found = parts(node)
-    return found[position] if found else None
-
-
-def field(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
-def child_of(node: Node | None, kind: str) -> Node | None:
-    return next((child for child in node.children if child.type == kind), None) if node else None
 
 
 def block(reader: Reader, node: Node) -> Walk:

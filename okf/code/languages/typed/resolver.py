@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 
 from okf.code.facts import CodeBasis, CodeRel, Gap, Resolution
-from okf.code.languages.syntax import Findings, Outcome
+from okf.code.languages.gathering import Findings, Outcome
 from okf.code.languages.typed import calls, forms
 from okf.code.languages.typed.forms import (
     BOUNDS,

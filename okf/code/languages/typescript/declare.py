@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from okf.code.facts import Symbol
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import parts, text
 from okf.code.languages.typescript import nodes
-from okf.code.languages.typescript.nodes import parts
 from okf.code.languages.typescript.scopes import Origin, Scope
 from okf.code.languages.typescript.terms import PROTOTYPE, TYPE
 

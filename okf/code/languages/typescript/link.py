@@ -5,8 +5,8 @@ from posixpath import dirname
 from msgspec.structs import replace
 
 from okf.code.facts import CodeBasis, CodeRel, Gap, Resolution
+from okf.code.languages.gathering import Findings, Outcome
 from okf.code.languages.paths import may_hold_tests
-from okf.code.languages.syntax import Findings, Outcome
 from okf.code.languages.typescript import terms
 from okf.code.languages.typescript.evaluate import Evaluator
 from okf.code.languages.typescript.guess import BUILTIN_METHODS, guess_method

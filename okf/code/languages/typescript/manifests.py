@@ -63,7 +63,7 @@ def _package(fields: dict[str, Node]) -> Package:
 
 
 def _fields(node: Node | None) -> dict[str, Node]:
-    pairs = [part for part in nodes.parts(node) if part.type == "pair"]
+    pairs = [part for part in syntax.parts(node) if part.type == "pair"]
     return {key: pair.children[-1] for pair in pairs if (key := nodes.key_of(pair)) is not None}
 
 
@@ -79,5 +79,5 @@ def _strings(node: Node | None) -> tuple[str, ...]:
         if (string := nodes.literal(value)) is not None:
             found.append(string.replace("\\\\", "/").replace("\\/", "/"))
         else:
-            stack += reversed(nodes.parts(value) if value.type == "array" else list(_fields(value).values()))
+            stack += reversed(syntax.parts(value) if value.type == "array" else list(_fields(value).values()))
     return tuple(found)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import parts, text
 from okf.code.languages.typescript.terms import ITEM
 
 FUNCTION_VALUES = frozenset(("arrow_function", "function_expression", "generator_function"))
@@ -24,11 +24,6 @@ _WRAPPERS = frozenset(
     ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 )
 _KEYS = frozenset(("property_identifier", "private_property_identifier", "identifier", "number"))
-
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's named children, comments aside."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def first_part(node: Node | None) -> Node | None:

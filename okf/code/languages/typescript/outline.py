@@ -7,10 +7,11 @@ from tree_sitter import Node
 
 from okf.code.facts import Symbol, SymbolType
 from okf.code.languages import syntax
+from okf.code.languages.gathering import Symbols
 from okf.code.languages.paths import may_hold_tests
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import parts, text
 from okf.code.languages.typescript import describe, nodes
-from okf.code.languages.typescript.nodes import parts, unwrapped
+from okf.code.languages.typescript.nodes import unwrapped
 from okf.code.languages.typescript.terms import PROTOTYPE
 
 MAX_NESTING = 12
@@ -55,8 +56,8 @@ class Outline:
         if may_hold_tests(path):
             self._tests(root)
 
-    def symbols(self) -> syntax.Symbols:
-        symbols = syntax.Symbols()
+    def symbols(self) -> Symbols:
+        symbols = Symbols()
         for found in sorted(self._definitions, key=lambda found: found.node.start_byte):
             symbols.add(found.symbol, found.node, found.name, found.first)
         return symbols
@@ -208,17 +209,10 @@ def _test_block(call: Node) -> tuple[str, str] | None:
 
 
 def _kind_of(value: Node) -> SymbolType:
-    if value.type == "call_expression" and not _COMPONENT_WRAPPERS.isdisjoint(
-        nodes.dotted(value.children[0])
-    ):
+    callee = nodes.dotted(value.children[0]) if value.type == "call_expression" else ()
+    if value.type in nodes.FUNCTION_VALUES or not _COMPONENT_WRAPPERS.isdisjoint(callee):
         return "Function"
-    return (
-        "Function"
-        if value.type in nodes.FUNCTION_VALUES
-        else "Class"
-        if value.type == "class"
-        else "Constant"
-    )
+    return "Class" if value.type == "class" else "Constant"
 
 
 def _declares_function(member: Node) -> bool:

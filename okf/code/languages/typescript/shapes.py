@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import parts, text
 from okf.code.languages.typescript import nodes, terms
-from okf.code.languages.typescript.nodes import first_part, parts
+from okf.code.languages.typescript.nodes import first_part
 from okf.code.languages.typescript.scopes import Binding, Scope
 from okf.code.languages.typescript.terms import CALL, ENTRY, ITEM, NEW, PROTOTYPE, Shape, Term
 

@@ -133,7 +133,7 @@ def _override(table: Translator, use: Use) -> tuple[int, str]:
 
 
 def _computed(table: Translator, use: Use) -> tuple[int, str]:
-    return table.term(use.node.children[0], use.scope), nodes.fixed_start(nodes.parts(use.node)[-1])
+    return table.term(use.node.children[0], use.scope), nodes.fixed_start(syntax.parts(use.node)[-1])
 
 
 def _import(table: Translator, use: Use) -> tuple[int, str]:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from tree_sitter import Node
 
 from okf.code.facts import Symbol
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import parts, text
 from okf.code.languages.typescript import nodes, shapes, terms
-from okf.code.languages.typescript.nodes import first_part, parts
+from okf.code.languages.typescript.nodes import first_part
 from okf.code.languages.typescript.scopes import Binding, Origin, Scope
 from okf.code.languages.typescript.table import Table
 from okf.code.languages.typescript.terms import ITEM, NEW, OUTSIDE, PROTOTYPE, TYPE, UNKNOWN

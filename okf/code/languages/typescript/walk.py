@@ -6,9 +6,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from okf.code.facts import Symbol
-from okf.code.languages.syntax import text
+from okf.code.languages.syntax import parts, text
 from okf.code.languages.typescript import declare, nodes
-from okf.code.languages.typescript.nodes import EXPORTS, parts
+from okf.code.languages.typescript.nodes import EXPORTS
 from okf.code.languages.typescript.scopes import Origin, Scope
 from okf.code.languages.typescript.terms import ITEM, PROTOTYPE, TYPE, SiteKind
 
