@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from okf.bundle.git import GitError, commit_of, git, main_remote
 from okf.bundle.layout import Layout, checkout_around
-from okf.code.edits import Part, Place, edits_between, parts_of
+from okf.code.edits import Part, edits_between, parts_of
 from okf.code.languages import language_of
 from okf.code.parsing import facts_of
+from okf.code.places import Place
 from okf.code.revision import read_blobs
 from okf.code.tree import normalised, read_source
 

@@ -57,14 +57,18 @@ class _Resolved(NamedTuple):
     gaps: list[tuple[str, str, int, str, str]]
 
 
+def cache_version(layout: Layout) -> str:
+    """All that a fact about the source depends on, besides the source."""
+    return f"{program_digest('code', 'format')} {layout.settings.code}"
+
+
 class Analysis:
     """Callers hold a transaction on `db` around `update`."""
 
     def __init__(self, layout: Layout, file: Path | None, wait: float) -> None:
-        version = f"{program_digest('code', 'format')} {layout.settings.code}"
         self.layout = layout
         self.parsed = 0  # source files that this object has parsed whole
-        self.db: sqlite3.Connection = open_database(file, _SCHEMA, version, wait)
+        self.db: sqlite3.Connection = open_database(file, _SCHEMA, cache_version(layout), wait)
 
     def changed_files(self, tree: SourceTree) -> list[str]:
         """Files that were added, removed or touched since the last update."""
@@ -103,6 +107,9 @@ class Analysis:
     def paths(self) -> list[str]:
         """The source files that have a concept."""
         return [path for (path,) in self.db.execute("SELECT path FROM files WHERE has_concept")]
+
+    def unrendered(self) -> list[str]:
+        return [path for (path,) in self.db.execute("SELECT path FROM unrendered")]
 
     def problems(self) -> dict[str, str]:
         """Why each file that was not read whole was not."""

@@ -8,22 +8,18 @@ So the first part alone tells where a symbol went, and a constant that only a la
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from okf.bundle.layout import Layout
 from okf.code.analysis import Analysis
 from okf.code.facts import Dependency
+from okf.code.places import Place, last_part
 from okf.code.source import Source
-from okf.code.source_file import BODY_DIGITS, CONSTANT_DIGITS, SourceFile, last_part, parsed_file
-from okf.code.survey import survey
+from okf.code.source_file import BODY_DIGITS, CONSTANT_DIGITS, SourceFile, parsed_file
 from okf.code.tree import read_source
 
 _ANCHOR = re.compile(rf"v1:([0-9a-f]{{{BODY_DIGITS}}})((?:[0-9a-f]{{{CONSTANT_DIGITS}}})*)")
-
-_Place = tuple[str, str]  # a path and a name
 
 
 class Anchor(NamedTuple):
@@ -85,46 +81,43 @@ class Code:
         if _covers(self._digests(used), anchor):
             return True
         # Another okf may have followed an import that this one cannot, so look everywhere for the rest.
-        unplaced = set(file.words(name)) - {last_part(constant) for _, constant in used}
-        used.update(place for place in self._all_constants if last_part(place[1]) in unplaced)
+        unplaced = set(file.words(name)) - {place.last_name for place in used}
+        used.update(place for place in self._all_constants if place.last_name in unplaced)
         return _covers(self._digests(used), anchor)
 
-    def _digests(self, constants: Iterable[_Place]) -> Iterator[str]:
+    def _digests(self, constants: Iterable[Place]) -> Iterator[str]:
         return (file.constant(name) for path, name in constants if (file := self.file(path)))
 
-    def _used_constants(self, file: SourceFile, name: str) -> set[_Place]:
+    def _used_constants(self, file: SourceFile, name: str) -> set[Place]:
         edges = [edge for edge in self._dependencies(file.path) if file.is_within(edge.source, name)]
-        used = {(edge.path, edge.name) for edge in edges if edge.name}
+        used = {Place(edge.path, edge.name) for edge in edges if edge.name}
         near = {other for other in file.mentioned_by(name) if last_part(other).isupper()}
         constants = self._constants_in({file.path, *(path for path, _ in used)})
-        found = constants & (used | {(file.path, other) for other in near})
+        found = constants & (used | {Place(file.path, other) for other in near})
         found.update(self._members(file, name, used - constants))
-        return {
-            (path, other) for path, other in found if path != file.path or not file.is_within(other, name)
-        }
+        return {place for place in found if place.path != file.path or not file.is_within(place.name, name)}
 
-    def _members(self, file: SourceFile, name: str, used: set[_Place]) -> Iterator[_Place]:
+    def _members(self, file: SourceFile, name: str, used: set[Place]) -> Iterator[Place]:
         """Those that a symbol names of the class that it is in, and of the classes and enums that it uses."""
         words = file.words(name)
         named = {word for before, word in pairwise(words) if before in (".", ":")}
-        own = (file.path, name if name and file.members(name) else name.rpartition(".")[0])
-        for start in (own, *sorted(place for place in used if last_part(place[1]) in words)):
+        own = Place(file.path, name if name and file.members(name) else name.rpartition(".")[0])
+        for start in (own, *sorted(place for place in used if place.last_name in words)):
             wanted = set(named)
             for path, owner in self._lineage(start):
                 holder = self.file(path)
                 for member in holder.members(owner) if holder else ():
                     if last_part(member) in wanted:
                         wanted.remove(last_part(member))
-                        yield path, member
+                        yield Place(path, member)
 
-    def _lineage(self, start: _Place) -> list[_Place]:
+    def _lineage(self, start: Place) -> list[Place]:
         """A class and its ancestors, nearest first."""
         found = [start]
         for path, name in found:
-            edges = (
-                edge for edge in self._dependencies(path) if (edge.source, edge.rel) == (name, "inherits")
-            )
-            found += [(edge.path, edge.name) for edge in edges if (edge.path, edge.name) not in found]
+            edges = (edge for edge in self._dependencies(path) if edge.source == name)
+            bases = [Place(edge.path, edge.name) for edge in edges if edge.rel == "inherits"]
+            found += [base for base in bases if base not in found]
         return found
 
     def _dependencies(self, path: str) -> list[Dependency]:
@@ -133,16 +126,16 @@ class Code:
             self._resolved[path] = [edge for each in found for edge in each.dependencies]
         return self._resolved[path]
 
-    def _constants_in(self, paths: Collection[str]) -> set[_Place]:
+    def _constants_in(self, paths: Collection[str]) -> set[Place]:
         return {
-            (path, symbol.name)
+            Place(path, symbol.name)
             for path, outline in self._analysis().outlines(paths).items()
             for symbol in outline.symbols
             if symbol.type == "Constant"
         }
 
     @cached_property
-    def _all_constants(self) -> set[_Place]:
+    def _all_constants(self) -> set[Place]:
         return self._constants_in(self._analysis().paths())
 
 
@@ -159,14 +152,8 @@ def working_code(source: Source) -> Code:
     return Code(read, cache(lambda: source.with_analysis(lambda analysis: analysis)))
 
 
-def anchor_of(layout: Layout, code_ref: str) -> str | None:
-    """The anchor of `path` or `path::Name` as it stands now, or None if it is not there."""
-    with closing(Source(survey(layout))) as source:
-        return anchor_in(source, code_ref)
-
-
 def anchor_in(source: Source, code_ref: str) -> str | None:
-    """As `anchor_of`, for a caller that has the source open already."""
+    """The anchor of `path` or `path::Name` as it stands now, or None if it is not there."""
     anchor = working_code(source).anchor(code_ref)
     return str(anchor) if anchor else None
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
 from okf.code.analysis import Analysis
-from okf.code.edits import Edit, Part, Parts, Place, edits_between, parts_of, reassigned, runs_differently
+from okf.code.edits import Edit, Part, Parts, edits_between, parts_of, reassigned, runs_differently
 from okf.code.facts import Dependency, Facts
 from okf.code.languages import is_manifest, language_of, reader_of
 from okf.code.parsing import facts_of
 from okf.code.pending import drafts_in
+from okf.code.places import Place
 from okf.code.revision import ChangedFile, analysis_before, read_blobs
 from okf.code.skipping import skipped_by_content, skipped_by_path
 from okf.code.tree import SourceTree, normalised, read_source
@@ -110,8 +111,7 @@ class _Losses:
         self._tops = {edit.place.path for edit in edits if edit.kind == "changed" and not edit.place.name}
 
     def between(self, then: Analysis, now: Analysis) -> Iterator[Use]:
-        paths = [path for (path,) in then.db.execute("SELECT path FROM unrendered")]
-        old = then.resolutions({*paths, *self._tops})
+        old = then.resolutions({*then.unrendered(), *self._tops})
         held: dict[Place, dict[Place, str]] = {}
         for path, resolution in now.resolutions({*old, *(place.path for place in self._after)}).items():
             for edge in resolution.dependencies:

@@ -1,7 +1,7 @@
 """The code as it stood at a commit, and where a symbol that is gone has moved."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from posixpath import basename
@@ -12,15 +12,14 @@ from okf.bundle.parallel import spread
 from okf.code.analysis import Analysis
 from okf.code.anchors import Code, working_code
 from okf.code.languages import is_manifest, language_of
+from okf.code.places import Place, last_part
 from okf.code.revision import ChangedFile, analysis_before, changed_files
 from okf.code.source import Source
-from okf.code.source_file import SourceFile, last_part, parsed_file
+from okf.code.source_file import SourceFile, parsed_file
 from okf.code.tree import normalised, read_source
 
 _COMMITS_BACK = 30
 _NAME_PART = re.compile(r"\w+")
-
-_Place = tuple[str, str]  # a path and a name
 
 
 class Whereabouts(NamedTuple):
@@ -73,31 +72,32 @@ class _Search:
         commit = self._last_seen(path, name)
         old = self._file_at(commit, path) if commit else None
         if not old:
-            return Whereabouts(_references(self._anywhere(path, name, known) if known else ()), [])
+            return Whereabouts(
+                [place.code for place in self._anywhere(path, name, known)] if known else [], []
+            )
         paths = self._changed_since(commit)
         same = self._with_body(paths, name, {*known, old.body(name)})
         alike = (same, self._namesakes(paths, path, name))
-        new = ([place for place in each if self._is_new(commit, old, name, *place)] for each in alike)
-        return Whereabouts(*map(_references, new))
+        new = ([place.code for place in each if self._is_new(commit, old, name, *place)] for each in alike)
+        return Whereabouts(*new)
 
-    def _anywhere(self, path: str, name: str, bodies: Collection[str]) -> list[_Place]:
+    def _anywhere(self, path: str, name: str, bodies: Collection[str]) -> list[Place]:
         """Most moves keep the name, which spares reading every symbol."""
         paths = self._changed_since("")
-        namesakes = ((self._code.file(other), symbol) for other, symbol in self._namesakes(paths, path, name))
-        same = [(file.path, symbol) for file, symbol in namesakes if file and file.body(symbol) in bodies]
-        return [place for place in same if place[1] == name] or same or self._with_body(paths, name, bodies)
+        namesakes = ((place, self._code.file(place.path)) for place in self._namesakes(paths, path, name))
+        same = [place for place, file in namesakes if file and file.body(place.name) in bodies]
+        return [place for place in same if place.name == name] or same or self._with_body(paths, name, bodies)
 
-    def _namesakes(self, paths: list[str], path: str, name: str) -> list[_Place]:
+    def _namesakes(self, paths: list[str], path: str, name: str) -> list[Place]:
         if not name:
-            return [(other, "") for other in paths if basename(other) == basename(path)]
+            return [Place(other) for other in paths if basename(other) == basename(path)]
         spans, wanted = self._source.spans(paths), last_part(name)
-        return sorted(
-            {(other, span.name) for other in spans for span in spans[other] if last_part(span.name) == wanted}
-        )
+        named = ((other, span.name) for other in spans for span in spans[other])
+        return sorted({Place(other, symbol) for other, symbol in named if last_part(symbol) == wanted})
 
-    def _with_body(self, paths: list[str], name: str, bodies: Collection[str]) -> list[_Place]:
+    def _with_body(self, paths: list[str], name: str, bodies: Collection[str]) -> list[Place]:
         return [
-            (other, symbol)
+            Place(other, symbol)
             for other, symbols in self._bodies_in(paths).items()
             for symbol, body in symbols.items()
             if body in bodies and bool(symbol) == bool(name)
@@ -147,7 +147,3 @@ class _Search:
 
 def _bodies_of(files: list[SourceFile], number: int) -> dict[str, str]:
     return files[number].bodies()
-
-
-def _references(places: Iterable[_Place]) -> list[str]:
-    return ["::".join(filter(None, place)) for place in places]

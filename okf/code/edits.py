@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from okf.code.facts import Facts
 from okf.code.languages import language_of
+from okf.code.places import Place
 
 Kind = Literal["added", "changed", "deleted", "renamed"]
 
@@ -17,21 +18,6 @@ _BINDING = re.compile(r"\s*(?:[\w$]+ +){0,4}([\w$]+) *(?:[:\[.][^=]*)?[-+|]?=(?!
 _WORD = re.compile(r"[\w$]+")
 _SIMILAR = 0.6  # the share of its lines that a symbol or file keeps, if it counts as renamed
 _COMMON = 50  # a line that more symbols than this have says nothing about where one went
-
-
-class Place(NamedTuple):
-    """A symbol, or with an empty name a file."""
-
-    path: str
-    name: str = ""
-
-    @property
-    def code(self) -> str:
-        return f"{self.path}::{self.name}" if self.name else self.path
-
-    @property
-    def last_name(self) -> str:
-        return self.name.rpartition(".")[2]
 
 
 class Edit(NamedTuple):
@@ -135,7 +121,7 @@ def _origins(gone: Parts, new: Parts, moved: Mapping[str, str]) -> dict[Place, P
     for depth in sorted({place.name.count(".") for place in new}):
         level = [place for place in new if place.name and place.name.count(".") == depth]
         for place in level:
-            holder = origins.get(Place(place.path, place.name.rpartition(".")[0]))
+            holder = origins.get(place.holder)
             if depth and holder and (was := Place(holder.path, f"{holder.name}.{place.last_name}")) in gone:
                 origins.setdefault(place, was)
         taken = set(origins.values())
@@ -148,7 +134,7 @@ def _texts(places: Iterable[Place], parts: Parts) -> dict[Place, set[str]]:
     """Each symbol's lines and those of its members, without its own name."""
     texts: dict[Place, set[str]] = {place: set() for place in places}
     for place, part in parts.items():
-        for owner in (place, Place(place.path, place.name.rpartition(".")[0])):
+        for owner in (place, place.holder):
             if owner in texts:
                 texts[owner].update(_without(owner.last_name, line.strip()) for line in part.lines)
     return texts

@@ -58,11 +58,8 @@ def commits_to_lines(
     layout: Layout, path: str, ranges: Sequence[tuple[int, int]], limit: int
 ) -> list[Commit]:
     """`ranges` are first and last lines, as HEAD has them."""
-    return (
-        _commits(layout, limit, *(f"-L{first},{last}:{path}" for first, last in ranges), "HEAD")
-        if ranges
-        else []
-    )
+    lines = [f"-L{first},{last}:{path}" for first, last in ranges]
+    return _commits(layout, limit, *lines, "HEAD") if lines else []
 
 
 def _commits(layout: Layout, limit: int, *selection: str) -> list[Commit]:

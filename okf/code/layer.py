@@ -10,15 +10,13 @@ from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
-from okf.bundle.files import apply_changes, prune_folders, read_if_present
-from okf.bundle.layout import Layout
+from okf.bundle.files import apply_changes, prune_folders
 from okf.bundle.parallel import spread_batches
 from okf.bundle.reconcile import Outcome, Skipped, reconcile
 from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis, Material
-from okf.code.drafts import CLAIM, GENERATOR, Shape, drafts_of
+from okf.code.drafts import CLAIM, Shape, drafts_of
 from okf.code.naming import Naming
-from okf.errors import RefusedError
 from okf.format.draft import Draft
 from okf.format.names import folder_of
 
@@ -82,7 +80,7 @@ class Layer:
 
     def _compare(self, folders: set[str], write: bool) -> Outcome:
         naming, paths = self._analysis.naming(), self._analysis.paths()
-        unrendered = self._column("SELECT path FROM unrendered")
+        unrendered = self._analysis.unrendered()
         self._db.execute("DELETE FROM checked_layer")
         if self._column("SELECT digest FROM checked_naming") != [naming.digest]:
             self._db.execute("DELETE FROM checked_folders")
@@ -160,21 +158,3 @@ def _outcomes(shared: _Shared, shape: Shape, job: _Job) -> Iterator[tuple[str, O
         if shared.write and plan.changes:
             apply_changes(layout, plan.changes, prune=not job.paths)
         yield folder, Outcome.of(plan, layout)
-
-
-def generator_file(layout: Layout) -> str:
-    return f"{layout.settings.code.dir}/.generator"
-
-
-def recorded_generator(layout: Layout) -> int:
-    recorded = (read_if_present(layout, generator_file(layout)) or b"").strip()
-    return int(recorded) if recorded.isdigit() and len(recorded) < 10 else 0
-
-
-def refuse_newer_layer(layout: Layout) -> None:
-    if (recorded := recorded_generator(layout)) > GENERATOR:
-        raise RefusedError(
-            "newer-generator",
-            f"a newer okf wrote {layout.root / layout.settings.code.dir} (generator {recorded}; this okf has"
-            f" {GENERATOR}). Upgrade okf to sync it",
-        )

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from okf.code.facts import Span
 from okf.code.parsing import facts_of
+from okf.code.places import last_part
 from okf.code.wording.definitions import definition_words, file_words
 from okf.code.wording.dialects import dialect_of
 from okf.code.wording.members import member_spans
@@ -98,10 +99,6 @@ def parsed_file(path: str, source: bytes) -> SourceFile:
     except RecursionError:
         spans = ()
     return SourceFile(path, source.decode().split("\n"), spans)
-
-
-def last_part(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 def _digest(words: Iterable[str], digits: int) -> str:

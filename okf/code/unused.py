@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from okf.code.analysis import Analysis
-from okf.code.edits import Place
 from okf.code.facts import Resolution, Symbol
 from okf.code.parsing import Outline
+from okf.code.places import Place
 
 _IMPLICIT = re.compile(r"__\w+__|main|Main|init|constructor|initialize|default|exports|~.*")
 _HAS_BASES = re.compile(r"\w\(\w|\b(extends|implements)\b| [:<] ")
@@ -19,26 +19,22 @@ def unused_symbols(
     """Functions, methods and types with no edge to them, or to a member, from outside themselves."""
     symbols = {Place(path, one.name): one for path, outline in outlines.items() for one in outline.symbols}
     used, bases = _uses(resolutions)
-    members = Counter(place.last_name for place in symbols if _holder(place).name)
+    members = Counter(place.last_name for place in symbols if place.holder.name)
 
     def may_be_a_hook(place: Place) -> bool:
         """Outside code may call a member that several classes have, or one of a class that it knows."""
-        holder = _holder(place)
+        holder = place.holder
         return bool(holder.name) and (members[place.last_name] > 1 or _is_foreign(holder, symbols, bases))
 
     idle = {place for place, symbol in symbols.items() if symbol.type not in ("Test", "Constant")} - used
     idle = {place for place in idle if not is_implicit(place) and not may_be_a_hook(place)}
     idle -= {*_decorated(analysis, {place.path for place in idle}), *_perhaps_meant(analysis, idle)}
-    return sorted(place for place in idle if _holder(place) not in idle)
+    return sorted(place for place in idle if place.holder not in idle)
 
 
 def is_implicit(place: Place) -> bool:
     """Whether a language calls this by itself, as it does a constructor."""
     return bool(_IMPLICIT.fullmatch(place.last_name))
-
-
-def _holder(place: Place) -> Place:
-    return Place(place.path, place.name.rpartition(".")[0])
 
 
 def _uses(resolutions: Mapping[str, Resolution]) -> tuple[set[Place], dict[Place, list[Place]]]:
@@ -53,7 +49,7 @@ def _uses(resolutions: Mapping[str, Resolution]) -> tuple[set[Place], dict[Place
                 bases.setdefault(source, []).append(target)
             while target.name and not f"{source.code}.".startswith(f"{target.code}."):
                 used.add(target)
-                target = _holder(target)
+                target = target.holder
     return used, bases
 
 
@@ -81,6 +77,6 @@ def _perhaps_meant(analysis: Analysis, places: Collection[Place]) -> Iterator[Pl
         if gap.kind == "dynamic-lookup" and (gap.within or gap.name):
             starts.setdefault(gap.within, set()).add(gap.name)
     for place in places:
-        looked_up = (*starts.get("", ()), *starts.get(_holder(place).code, ()))
+        looked_up = (*starts.get("", ()), *starts.get(place.holder.code, ()))
         if place.last_name in called or place.last_name.startswith(looked_up):
             yield place

@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from typing import NamedTuple
-from zlib import crc32
 
-from okf.bundle.cache import cache_file, program_digest
+from okf.bundle.cache import cache_file
 from okf.bundle.database import discard_database, is_damaged, open_database, transaction
 from okf.bundle.layout import CACHE_NAME
+from okf.code.analysis import cache_version
 from okf.code.source import Source
 from okf.code.tree import SourceTree
 
@@ -34,30 +34,28 @@ class _Verdict(NamedTuple):
 def failing(source: Source, claims: Collection[Claim]) -> set[Claim]:
     """Raises GitError where Git cannot list the source."""
     layout, tree = source.survey.listing.layout, source.survey.tree()
-    whole = hash((*tree.stamps.values(), crc32("\0".join(tree.stamps).encode(errors="replace"))))
     verdicts: dict[Claim, _Verdict] = {}
     try:
-        version = f"{program_digest('code', 'format')} {layout.settings.code}"
-        with closing(open_database(cache_file(layout, _NAME), _SCHEMA, version, _WAIT)) as db:
-            verdicts |= _remembered(db, claims, tree, whole)
-            if new := dict(_judged(source, set(claims) - verdicts.keys(), whole)):
+        with closing(open_database(cache_file(layout, _NAME), _SCHEMA, cache_version(layout), _WAIT)) as db:
+            verdicts |= _remembered(db, claims, tree)
+            if new := dict(_judged(source, set(claims) - verdicts.keys())):
                 verdicts |= new
                 _remember(db, new)
     except (sqlite3.Error, OSError) as fault:
         if is_damaged(fault):
             discard_database(layout.root / CACHE_NAME / _NAME)
-        verdicts |= _judged(source, set(claims) - verdicts.keys(), whole)
+        verdicts |= _judged(source, set(claims) - verdicts.keys())
     return {claim for claim, verdict in verdicts.items() if not verdict.holds}
 
 
 def _remembered(
-    db: sqlite3.Connection, claims: Collection[Claim], tree: SourceTree, whole: int
+    db: sqlite3.Connection, claims: Collection[Claim], tree: SourceTree
 ) -> Iterator[tuple[Claim, _Verdict]]:
     for claim in claims:
         row = db.execute(
             "SELECT stamp, holds FROM verdicts WHERE reference = ? AND anchor = ?", claim
         ).fetchone()
-        if row and row[0] in (whole, tree.stamps.get(claim.reference.partition("::")[0])):
+        if row and row[0] in (tree.digest, tree.stamps.get(claim.reference.partition("::")[0])):
             yield claim, _Verdict(*row)
 
 
@@ -67,15 +65,15 @@ def _remember(db: sqlite3.Connection, verdicts: Mapping[Claim, _Verdict]) -> Non
         db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
 
 
-def _judged(source: Source, claims: Collection[Claim], whole: int) -> Iterator[tuple[Claim, _Verdict]]:
+def _judged(source: Source, claims: Collection[Claim]) -> Iterator[tuple[Claim, _Verdict]]:
     if not claims:
         return
     from okf.code.anchors import parse_anchor, working_code
 
-    code, stamps = working_code(source), source.survey.tree().stamps
+    code, tree = working_code(source), source.survey.tree()
     for claim in claims:
         path, anchor = claim.reference.partition("::")[0], parse_anchor(claim.anchor)
         by_file = code.holds_by_file(claim.reference, anchor)
-        stamp = whole if by_file is None else stamps.get(path, whole)
-        is_watched = path in stamps or not code.file(path)
+        stamp = tree.digest if by_file is None else tree.stamps.get(path, tree.digest)
+        is_watched = path in tree.stamps or not code.file(path)
         yield claim, _Verdict(stamp if is_watched else None, by_file or code.holds(claim.reference, anchor))

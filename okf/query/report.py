@@ -7,15 +7,15 @@ from msgspec import Struct
 
 from okf.bundle.reconcile import Skipped
 from okf.code.analysis import Analysis
-from okf.code.cycles import shortest_cycle, tangles
-from okf.code.edits import Place
 from okf.code.facts import CallCounts, Resolution
 from okf.code.languages import language_of, reader_of
 from okf.code.parsing import Outline
+from okf.code.places import Place
 from okf.code.unused import is_implicit, unused_symbols
 from okf.errors import InputError
 from okf.query.blind_spots import is_test_file
 from okf.query.bounds import MOST, CutFrom, shortened
+from okf.query.cycles import shortest_cycle, tangles
 from okf.query.results import Provenance
 from okf.query.view import BundleView
 

@@ -19,7 +19,8 @@ from okf.bundle.walk import Listing
 from okf.code.analysis import Analysis
 from okf.code.drafts import GENERATOR
 from okf.code.former_layers import plan_former_layers
-from okf.code.layer import Layer, generator_file, recorded_generator, refuse_newer_layer
+from okf.code.generator import generator_file, recorded_generator, refuse_newer_layer
+from okf.code.layer import Layer
 from okf.code.source import Source
 from okf.code.survey import Survey, survey
 from okf.errors import RefusedError

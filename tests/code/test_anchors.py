@@ -3,7 +3,7 @@ import re
 import pytest
 
 from okf.bundle.layout import find_layout
-from okf.code.anchors import Code, anchor_of, parse_anchor, working_code
+from okf.code.anchors import Code, anchor_in, parse_anchor, working_code
 from okf.code.concept_places import references_for
 from okf.code.naming import Naming
 from okf.query.view import open_view
@@ -82,6 +82,11 @@ PINNED = {
 @pytest.fixture
 def project(tmp_path):
     return Folder(tmp_path).write(FILES).commit()
+
+
+def anchor_of(layout, reference):
+    with open_view(layout) as view:
+        return anchor_in(view.source, reference)
 
 
 def failing(project):

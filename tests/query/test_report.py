@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from okf.code.cycles import shortest_cycle, tangles
+from okf.query.cycles import shortest_cycle, tangles
 from tests.folders import repository
 
 PROJECT = {

@@ -11,16 +11,10 @@ from okf.capture.agents.langgraph import END, START, Builder, Module
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.code.languages.paths import is_test_path
+from okf.code.places import Place
 from okf.format.names import dotted
 
 _TELLING = re.compile(r"(?:State|Message)Graph\(|recursion_limit|@(?:\w+\.)?(?:function_)?tool\b")
-
-
-class _Place(NamedTuple):
-    """A name as one file defines it."""
-
-    path: str
-    name: str
 
 
 class _Graph(NamedTuple):
@@ -47,8 +41,8 @@ class _Sources:
         self._inputs, self._harvest = inputs, harvest
         self._modules: dict[str, Module | None] = {}
         self._by_last_name: dict[str, list[str]] = {}
-        self._tools: dict[_Place, Fact] = {}
-        self._graphs: dict[_Place, _Graph] = {}
+        self._tools: dict[Place, Fact] = {}
+        self._graphs: dict[Place, _Graph] = {}
         self._inner: dict[Fact, list[Fact]] = {}
         self._telling: dict[str, Module] = {}
         for path in paths:
@@ -64,7 +58,7 @@ class _Sources:
                 self._modules[path] = Module(self._inputs.text(path))
         return self._modules[path]
 
-    def _defined(self, path: str, name: str) -> _Place:
+    def _defined(self, path: str, name: str) -> Place:
         """Follows `from ... import`, where that names one file of the repository."""
         seen = set()
         while (path, name) not in seen and (module := self._module(path)) and name in module.imports:
@@ -76,7 +70,7 @@ class _Sources:
             if len(files := near or files) != 1:
                 break
             path, name = files[0], there
-        return _Place(path, name)
+        return Place(path, name)
 
     def capture(self) -> None:
         self._capture_tools()
@@ -90,7 +84,7 @@ class _Sources:
             taken[title] += 1
             title += f" {taken[title]}" * (taken[title] > 1)
             graphs.append(graph := _Graph(path, builder, self._harvest.fact("agents:Workflow", title, path)))
-            self._graphs |= {_Place(path, name): graph for name in builder.names}
+            self._graphs |= {Place(path, name): graph for name in builder.names}
         for graph in graphs:
             self._capture_graph(graph)
         for path, module in self._telling.items():
@@ -109,7 +103,7 @@ class _Sources:
             fact.description = (ast.get_docstring(function) or "").partition("\n\n")[0]
             fact.fields["kind"] = "function"
             fact.tie("depends_on", self._inputs.code(f"{path}::{module.qualified[function.name]}"))
-            self._tools[_Place(path, function.name)] = fact
+            self._tools[Place(path, function.name)] = fact
 
     def _capture_graph(self, graph: _Graph) -> None:
         path, builder, fact = graph

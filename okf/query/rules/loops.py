@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import inf
 from typing import Any
 
-from okf.code.cycles import shortest_cycle, tangles
 from okf.format.model import Node
 from okf.format.names import ConceptId
 from okf.format.record import text_of
+from okf.query.cycles import shortest_cycle, tangles
 from okf.query.findings import Finding
 from okf.query.view import View
 
