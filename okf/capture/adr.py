@@ -11,7 +11,7 @@ from okf.capture.dates import DateError, Order, date_in, order_of
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.capture.named import linked_path, tie_to_code
-from okf.capture.pages import MAX_PAGE_BYTES, Block, Page, blocks_of, first_paragraph, read_page, restated
+from okf.capture.pages import Block, Page, blocks_of, first_paragraph, page_at, page_paths, restated
 from okf.capture.producer import Capture, Gathered
 from okf.format.markdown import one_line
 from okf.format.record import text_of
@@ -27,6 +27,7 @@ _NUMBER = re.compile(r"(?i)(?:adr?[-_ ]?)?(\d{1,5})(?!\d|-\d\d-\d\d)")
 _NUMBERED_TITLE = re.compile(r"(?i)^\[?(?:adr[-_ ]?\d+\]?[.:]?|\d+[.:]|0\d+)\s+(?:[-–—:]\s+)?")
 _LABELLED = re.compile(r"(?i)\s*(status|date|last updated|supersedes|superseded by)\s*[:\t]\s*(.*)")
 _RELATION = re.compile(r"(?i)\b(super[sc]ede[sd]|replace[sd])([ -]by)?\b")
+_LEAD_IN = re.compile(r"(?i)\W*((status|accepted|this|adr|decision|is)\W+)*")  # all that may precede that
 _CITED = re.compile(r"(?i)(?:\badr[-_ ]?|^[\s:#]*|(?:,|\band) #?)(\d{1,5})(?!\d|[-/.]\d)")
 _STATUSES = {
     **dict.fromkeys(("accepted", "approved", "adopted", "decided", "active", "implemented"), "accepted"),
@@ -53,15 +54,11 @@ def usual_folders(inputs: Inputs) -> list[str]:
     """Those of the settings, else those that are named for decisions."""
     if listed := inputs.layout.settings.capture.adr:
         return [normpath(folder.replace("\\", "/")) for folder in listed]
-    return sorted({found[0] for path in _pages(inputs) if (found := _USUAL_FOLDER.match(path))})
+    return sorted({found[0] for path in page_paths(inputs) if (found := _USUAL_FOLDER.match(path))})
 
 
 def pages_in(inputs: Inputs, folders: Sequence[str]) -> list[str]:
-    return [path for path in _pages(inputs) if _is_in(path, folders)]
-
-
-def _pages(inputs: Inputs) -> Iterator[str]:
-    return (path for path in inputs.paths if path.lower().endswith((".md", ".markdown", ".mdx")))
+    return [path for path in page_paths(inputs) if _is_in(path, folders)]
 
 
 def _is_in(path: str, folders: Sequence[str]) -> bool:
@@ -75,13 +72,13 @@ def _stem(path: str) -> str:
 def gather(inputs: Inputs, folders: Sequence[str] = ()) -> Gathered:
     folders = folders or usual_folders(inputs)
     harvest, records = Harvest(), {}
-    stems = Counter(map(_stem, _pages(inputs)))
+    stems = Counter(map(_stem, page_paths(inputs)))
     for path in pages_in(inputs, folders):
         if _NOT_A_RECORD.fullmatch(_stem(path)):
             harvest.skip(path, "a template or an index")
-        elif (inputs.layout.repository / path).exists():
+        else:
             with harvest.reading(path):
-                page = read_page(inputs.text(path, MAX_PAGE_BYTES))
+                page = page_at(inputs, path)
                 key = _stem(path) if stems[_stem(path)] == 1 else path.rpartition(".")[0]
                 if record := _record(inputs, harvest, path, key, page):
                     records[path] = record
@@ -93,7 +90,7 @@ def gather(inputs: Inputs, folders: Sequence[str] = ()) -> Gathered:
             numbered.setdefault((scope, record.fact.fields["number"]), []).append(record.fact)
     for record in records.values():
         _supersede(record, records, numbered)
-    return Gathered(CAPTURE, harvest, lambda source: _is_in(source, folders) or source not in inputs.path_set)
+    return Gathered(CAPTURE, harvest, lambda source: _is_in(source, folders) or not inputs.has(source))
 
 
 def _record(inputs: Inputs, harvest: Harvest, path: str, key: str, page: Page) -> _Record | None:
@@ -190,9 +187,7 @@ def _relations(page: Page) -> Iterator[tuple[bool, str, list[str]]]:
         lines = block.text.split("\n") if block.kind != "code" else []
         for line in lines:
             found = _RELATION.search(line)
-            if found and re.fullmatch(
-                r"(?i)\W*((status|accepted|this|adr|decision|is)\W+)*", line[: found.start()]
-            ):
+            if found and _LEAD_IN.fullmatch(line, 0, found.start()):
                 words = line[found.end() : found.end() + 500]
                 is_old = bool(found[2]) or found[1].lower().endswith("d")
                 own = [link for link in block.links if len(lines) == 1 or _is_cited(link, words)]

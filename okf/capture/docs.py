@@ -7,7 +7,7 @@ from okf.capture.agents.definitions import is_definition
 from okf.capture.harvest import Harvest
 from okf.capture.inputs import Inputs
 from okf.capture.named import code_named
-from okf.capture.pages import MAX_PAGE_BYTES, first_paragraph, read_page
+from okf.capture.pages import first_paragraph, page_at, page_paths
 from okf.capture.producer import Capture, Gathered
 from okf.format.record import text_of
 
@@ -22,7 +22,7 @@ _NOT_DOCS = re.compile(
 
 def _pages(inputs: Inputs) -> list[str]:
     records = set(adr.pages_in(inputs, adr.usual_folders(inputs)))
-    pages = (path for path in adr.pages_in(inputs, ["."]) if path not in records)
+    pages = (path for path in page_paths(inputs) if path not in records)
     return [path for path in pages if not _NOT_DOCS.search(path) and not is_definition(path)]
 
 
@@ -33,9 +33,9 @@ def would_find(inputs: Inputs) -> bool:
 def gather(inputs: Inputs) -> Gathered:
     """A page that names no code gets no concept."""
     harvest = Harvest()
-    for path in (path for path in _pages(inputs) if (inputs.layout.repository / path).exists()):
+    for path in _pages(inputs):
         with harvest.reading(path):
-            page = read_page(inputs.text(path, MAX_PAGE_BYTES))
+            page = page_at(inputs, path)
             if named := list(code_named(inputs, path, page.blocks)):
                 fact = harvest.fact("Document", page.title or path, path, key=path.rpartition(".")[0])
                 sentences = (block for block in page.blocks if block.text.rstrip().endswith((".", ":", "!")))

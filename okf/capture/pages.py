@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from okf.capture.inputs import UnusableError
+from okf.capture.inputs import Inputs, UnusableError
 from okf.format.body import events
 from okf.format.bullets import with_markdown_lists
 from okf.format.frontmatter import parse_envelope
@@ -14,7 +14,7 @@ from okf.format.problems import UnreadableError
 from okf.format.record import text_of
 from okf.format.secrets import redact
 
-MAX_PAGE_BYTES = 4 * 1024 * 1024
+_MAX_BYTES = 4 * 1024 * 1024
 
 Kind = Literal["heading", "text", "item", "row", "code"]
 _OPENS: dict[str, Kind] = {
@@ -74,9 +74,17 @@ class Page(NamedTuple):
         yield section
 
 
+def page_paths(inputs: Inputs) -> list[str]:
+    return [path for path in inputs.paths if path.lower().endswith((".md", ".markdown", ".mdx"))]
+
+
+def page_at(inputs: Inputs, path: str) -> Page:
+    return read_page(inputs.text(path, _MAX_BYTES))
+
+
 def read_page(text: str) -> Page:
-    if len(text) > MAX_PAGE_BYTES:
-        raise UnusableError(f"larger than {MAX_PAGE_BYTES >> 20} MiB")
+    if len(text) > _MAX_BYTES:
+        raise UnusableError(f"larger than {_MAX_BYTES >> 20} MiB")
     try:
         envelope = parse_envelope(text.replace("\N{NO-BREAK SPACE}", " ").encode())
     except UnreadableError as error:

@@ -124,7 +124,7 @@ def _redacted(value: object) -> object:
 
 
 def _source(inputs: Inputs, concept: ConceptId, fact: Fact) -> str:
-    if fact.source not in inputs.path_set:
+    if not inputs.has(fact.source):
         return f"Source: {code_span(fact.source)}"
     to_repository = "../" * len(inputs.layout.root.relative_to(inputs.layout.repository).parts)
     return f"Source: [{code_span(fact.source)}]({relative_url(concept, to_repository + fact.source)})"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from okf.bundle.git import git, git_bytes, known_commit, merge_base
 from okf.bundle.layout import Layout, checkout_around
 from okf.code.analysis import Analysis
-from okf.code.tree import SourceTree
+from okf.code.tree import SourceTree, blob_stamp
 from okf.errors import InputError
 
 
@@ -77,7 +77,7 @@ def analysis_before(now: Analysis, tree: SourceTree, blobs: Mapping[str, str]) -
     """
     held = {path: blob for path, blob in blobs.items() if blob}
     stamps = {path: stamp for path, stamp in tree.stamps.items() if path not in blobs}
-    stamps |= {path: int(blob[:15], 16) for path, blob in held.items()}
+    stamps |= {path: blob_stamp(blob) for path, blob in held.items()}
     before = Analysis(now.layout, None, 0)
     with closing(before.db):
         now.db.backup(before.db)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -30,18 +30,39 @@ class SourceTree(Struct, frozen=True, dict=True):
 
 
 def start_listing(layout: Layout) -> Callable[[], SourceTree]:
-    """Set Git to list the files that it does not ignore. The function that is returned waits for it."""
+    """Set Git to work. The function that is returned waits for it."""
+    entries = start_entries(layout)
+    return lambda: _tree(layout, entries())
+
+
+def start_entries(layout: Layout) -> Callable[[], Iterator[tuple[str, str]]]:
+    """Each file outside the bundle that Git does not ignore, as its `ls-files` status and its path."""
     own = layout.prefix or layout.settings.code.dir
     pattern = "".join(f"[{char}]" if char in "*?[ " else char for char in own)
     arguments = ["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"]
     arguments += [f"--exclude=/{pattern}/", "--", f":(exclude,literal){own}"]
     if checkout_around(layout.repository):
         process = start_git(layout.repository, *arguments)
-        return lambda: _tree(layout, finish_git(process))
-    return lambda: _tree(layout, without_checkout(layout, arguments))
+        return lambda: _entries(finish_git(process))
+    return lambda: _entries(_without_checkout(layout, arguments))
 
 
-def without_checkout(layout: Layout, arguments: list[str]) -> bytes:
+def _entries(listing: bytes) -> Iterator[tuple[str, str]]:
+    for line in listing.decode(errors="surrogateescape").split("\0")[:-1]:
+        status, _, path = line.partition(" " if line[0] == "?" else "\t")
+        yield status, path
+
+
+def sparse_blob(status: str) -> str:
+    """The object id of an entry, if it is a plain file that Git does not expect in the working tree."""
+    return status.split()[2] if status.startswith("S 100") else ""
+
+
+def blob_stamp(blob: str) -> Stamp:
+    return int(blob[:15], 16)
+
+
+def _without_checkout(layout: Layout, arguments: list[str]) -> bytes:
     """An empty repository elsewhere lets Git apply the tree's ignore files all the same."""
     from tempfile import TemporaryDirectory
 
@@ -50,31 +71,29 @@ def without_checkout(layout: Layout, arguments: list[str]) -> bytes:
         return git_bytes(layout.repository, f"--git-dir={empty}", "--work-tree=.", *arguments)
 
 
-def _tree(layout: Layout, listing: bytes) -> SourceTree:
+def _tree(layout: Layout, entries: Iterator[tuple[str, str]]) -> SourceTree:
     settings = layout.settings.code
     included, excluded = matcher(settings.include), matcher(settings.exclude)
     tree, stamper = SourceTree({}, {}, [], {}), Stamper()
-    for line in listing.decode(errors="surrogateescape").split("\0")[:-1]:
-        head, path = ("?", line[2:]) if line[0] == "?" else line.split("\t", 1)
+    for status, path in entries:
         is_source = language_of(path) is not None
         if not (included(path) if is_source else is_manifest(path)) or excluded(path):
             continue
-        if head[0] == "M" and path not in tree.unmerged:
+        if status[0] == "M" and path not in tree.unmerged:
             tree.unmerged.append(path)
-        reason = skipped_by_path(path, settings.skip) or _stamp(layout, tree, stamper, path, head)
+        reason = skipped_by_path(path, settings.skip) or _stamp(layout, tree, stamper, path, status)
         if reason and is_source:
             tree.skipped[path.encode(errors="replace").decode()] = reason
     return tree
 
 
-def _stamp(layout: Layout, tree: SourceTree, stamper: Stamper, path: str, head: str) -> str:
+def _stamp(layout: Layout, tree: SourceTree, stamper: Stamper, path: str, status: str) -> str:
     """Add a file to the tree, or say why not."""
     try:
         found = os.lstat(f"{layout.repository}/{path}")
     except (FileNotFoundError, NotADirectoryError):
-        if head.startswith("S 100"):
-            tree.blobs[path] = head.split()[2]
-            tree.stamps[path] = int(tree.blobs[path][:15], 16)
+        if blob := sparse_blob(status):
+            tree.blobs[path], tree.stamps[path] = blob, blob_stamp(blob)
         return ""
     except OSError as error:
         return error.strerror or "cannot be read"

@@ -33,11 +33,7 @@ def would_find(inputs: Inputs) -> bool:
 
 def gather(inputs: Inputs) -> Gathered:
     harvest = Harvest()
-
-    def present(paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if (inputs.layout.repository / path).exists()]
-
-    servers = capture_servers(inputs, harvest, present(filter(is_server_list, inputs.paths)))
-    capture_definitions(inputs, harvest, present(filter(is_definition, inputs.paths)), servers)
-    capture_graphs(inputs, harvest, present(filter(may_define, inputs.paths)))
+    servers = capture_servers(inputs, harvest, filter(is_server_list, inputs.paths))
+    capture_definitions(inputs, harvest, filter(is_definition, inputs.paths), servers)
+    capture_graphs(inputs, harvest, filter(may_define, inputs.paths))
     return Gathered(CAPTURE, harvest)

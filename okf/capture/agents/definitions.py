@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from posixpath import basename, commonpath, dirname
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from okf.capture.given import name_of, names_of, pick
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.capture.named import code_named
-from okf.capture.pages import MAX_PAGE_BYTES, Page, read_page
+from okf.capture.pages import Page, page_at
 
 _DEFINITION = re.compile(
     r"(^|/)(SKILL|[^/]+\.(agent|chatmode)|agents/[^/]+|\.\w+/agents?/.+)\.md$(?<!README\.md)", re.IGNORECASE
@@ -33,7 +33,7 @@ def is_definition(path: str) -> bool:
 
 
 def capture_definitions(
-    inputs: Inputs, harvest: Harvest, paths: list[str], servers: Mapping[str, Fact]
+    inputs: Inputs, harvest: Harvest, paths: Iterable[str], servers: Mapping[str, Fact]
 ) -> None:
     defined = list(_read(inputs, harvest, paths))
     counts = Counter(each[:2] for each in defined)
@@ -59,10 +59,10 @@ def _name_from(path: str) -> str:
     return basename(dirname(path)) or name if name.upper() == "SKILL" else name
 
 
-def _read(inputs: Inputs, harvest: Harvest, paths: list[str]) -> Iterator[_Defined]:
+def _read(inputs: Inputs, harvest: Harvest, paths: Iterable[str]) -> Iterator[_Defined]:
     for path in paths:
         with harvest.reading(path):
-            page = read_page(inputs.text(path, MAX_PAGE_BYTES))
+            page = page_at(inputs, path)
             type = _SKILL if basename(path).upper() == "SKILL.MD" else _AGENT
             if pick(page.fields, "name", "description") and "title" not in page.fields:
                 yield _Defined(type, name_of(page.fields.get("name")) or _name_from(path), path, page)

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ def may_define(path: str) -> bool:
     return path.endswith(".py") and not is_test_path(path)
 
 
-def capture_graphs(inputs: Inputs, harvest: Harvest, paths: list[str]) -> None:
+def capture_graphs(inputs: Inputs, harvest: Harvest, paths: Iterable[str]) -> None:
     _Sources(inputs, harvest, paths).capture()
 
 
@@ -37,7 +37,7 @@ def _title(module: str, builder: Builder) -> str:
 
 
 class _Sources:
-    def __init__(self, inputs: Inputs, harvest: Harvest, paths: list[str]) -> None:
+    def __init__(self, inputs: Inputs, harvest: Harvest, paths: Iterable[str]) -> None:
         self._inputs, self._harvest = inputs, harvest
         self._modules: dict[str, Module | None] = {}
         self._by_last_name: dict[str, list[str]] = {}

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from posixpath import basename, dirname, join
 from urllib.parse import urlsplit
 
@@ -25,7 +26,7 @@ def is_server_list(path: str) -> bool:
     return bool(_FILES.search(path))
 
 
-def capture_servers(inputs: Inputs, harvest: Harvest, paths: list[str]) -> dict[str, Fact]:
+def capture_servers(inputs: Inputs, harvest: Harvest, paths: Iterable[str]) -> dict[str, Fact]:
     """By name. A server that is set up for several hosts is one concept."""
     servers: dict[str, Fact] = {}
     for path in paths:

@@ -59,7 +59,7 @@ class Images:
 
     def built(self, dockerfile: str, context: str, *names: str) -> Fact | None:
         """The image of a Dockerfile, which someone builds from `context` and perhaps gives names."""
-        if dockerfile not in self._inputs.path_set:
+        if not self._inputs.has(dockerfile):
             return None
         self._contexts.setdefault(dockerfile, set()).add(context)
         image = self._harvest.fact("ContainerImage", dockerfile, dockerfile)

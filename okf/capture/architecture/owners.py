@@ -22,7 +22,7 @@ def read(inputs: Inputs, harvest: Harvest) -> None:
     if not owners.path:
         return
     with harvest.reading(owners.path):
-        if owners.path in inputs.path_set:
+        if inputs.has(owners.path):
             inputs.text(owners.path)  # says so, if it is not UTF-8
         _tie_owners(inputs, harvest, owners)
 
@@ -31,9 +31,7 @@ def _tie_owners(inputs: Inputs, harvest: Harvest, owners: CodeOwners) -> None:
     for fact in [fact for fact in harvest.facts.values() if fact.type in _OWNED]:
         is_from_outside = fact.type == "ContainerImage" and fact.key != fact.source
         built = [
-            tie.target.title
-            for tie in fact.ties
-            if tie.rel == "runs_in" and tie.target.title in inputs.path_set
+            tie.target.title for tie in fact.ties if tie.rel == "runs_in" and inputs.has(tie.target.title)
         ]
         for owner in [] if is_from_outside else owners.owners_of([*built, fact.source][0]):
             harvest.fact("Ownership", owner, owners.path).tie("owns", fact)
