@@ -1,3 +1,6 @@
+import json
+from textwrap import dedent
+
 from tests.folders import repository
 
 DESK = "src/library/desk.py"
@@ -98,3 +101,50 @@ def test_definitions_are_wired_together_and_no_secret_value_is_copied(library):
     assert not any(b"hush" in text for text in library.markdown("knowledge").values())
     assert library.json("capture", "agents")["written"] == 0
     library.okf("validate", "--strict")
+
+
+def test_an_assignment_to_an_item_is_not_taken_for_a_limit_or_a_list_of_tools(tmp_path):
+    desk = f"settings['retries'] = 3\n{dedent(GRAPH['app/desk.py'])}graph.invoke(0, recursion_limit=12)\n"
+    folder = repository(tmp_path / "r", GRAPH | {"app/desk.py": desk})
+    folder.okf("capture", "agents")
+    assert folder.json("show", "desk recursion limit")["frontmatter"]["controls"][0]["max"] == 12
+    assert ("agents/desk-tools", "uses", "tools/look-up") in folder.edges()
+
+
+def test_the_destinations_of_a_step_without_a_name_go_to_no_other(tmp_path):
+    source = """
+        g = StateGraph(dict)
+        g.add_node(action=f, node="first")
+        g.add_node(computed(), f, destinations=("first",))
+    """
+    folder = repository(tmp_path / "r", {"g.py": source})
+    folder.okf("capture", "agents")
+    assert ("workflows/g", "nodes", "agents/g-first") in folder.edges()
+    assert not loops(folder)
+
+
+def test_a_step_is_looked_for_in_its_own_folder_and_not_in_one_that_starts_alike(tmp_path):
+    folder = repository(tmp_path / "r", GRAPH | {"app2/steps.py": GRAPH["app/steps.py"]})
+    folder.okf("capture", "agents")
+    assert ("agents/desk-think", "depends_on", "app/steps.py::think") in folder.edges()
+
+
+def test_graphs_are_read_in_a_package_s_own_test_folder_and_not_among_its_tests(tmp_path):
+    source = "g = StateGraph(dict)\ng.add_node('a', f)\n"
+    paths = ("app/test/kit.py", "app/spec/writer.py", "tests/fake.py", "test/stub.py", "app/test_g.py")
+    folder = repository(tmp_path / "r", dict.fromkeys(paths, source))
+    folder.okf("capture", "agents")
+    assert {a for a, rel, _ in folder.edges() if rel == "nodes"} == {"workflows/kit-g", "workflows/writer-g"}
+
+
+def test_of_a_windows_command_only_the_program_s_name_is_kept(library):
+    servers = json.dumps({"servers": {"shelf": {"command": r"C:\Users\ann\node.exe"}}})
+    library.write({"mcp.json": servers}).okf("capture", "agents")
+    assert library.json("show", "tools/mcp-shelf")["frontmatter"]["command"] == "node.exe"
+
+
+def test_a_server_whose_address_cannot_be_read_stays_as_it_was(library):
+    library.write({"mcp.json": '{"servers": {"web": {"url": "https://mcp.example.com"}}}'})
+    library.okf("capture", "agents")
+    report = library.replace("mcp.json", "//mcp", "//[mcp").json("capture", "agents")
+    assert (report["written"], report["files"]["skipped"][0]["path"]) == (0, "mcp.json")

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from okf.capture.agents.langgraph import END, START, Builder, Module
+from okf.capture.agents.langgraph import END, START, Builder, Function, Module
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.code.languages.paths import is_test_path
 from okf.code.places import Place
 from okf.format.names import dotted
 
-_TELLING = re.compile(r"(?:State|Message)Graph\(|recursion_limit|@(?:\w+\.)?(?:function_)?tool\b")
+_WORTH_PARSING = re.compile(r"(?:State|Message)Graph\(|recursion_limit|@(?:\w+\.)?(?:function_)?tool\b")
 
 
 class _Graph(NamedTuple):
@@ -36,6 +36,10 @@ def _title(module: str, builder: Builder) -> str:
     return module if name in ("", module) else f"{module}.{name}"
 
 
+def _summary(function: Function) -> str:
+    return (ast.get_docstring(function) or "").partition("\n\n")[0]
+
+
 class _Sources:
     def __init__(self, inputs: Inputs, harvest: Harvest, paths: Iterable[str]) -> None:
         self._inputs, self._harvest = inputs, harvest
@@ -44,12 +48,12 @@ class _Sources:
         self._tools: dict[Place, Fact] = {}
         self._graphs: dict[Place, _Graph] = {}
         self._inner: dict[Fact, list[Fact]] = {}
-        self._telling: dict[str, Module] = {}
+        self._relevant: dict[str, Module] = {}
         for path in paths:
             self._by_last_name.setdefault(dotted(path).rpartition(".")[2], []).append(path)
             with suppress(OSError, ValueError):  # the code layer reports a source that cannot be read
-                if _TELLING.search(inputs.text(path)) and (module := self._module(path)):
-                    self._telling[path] = module
+                if _WORTH_PARSING.search(inputs.text(path)) and (module := self._module(path)):
+                    self._relevant[path] = module
 
     def _module(self, path: str) -> Module | None:
         if path not in self._modules:
@@ -66,7 +70,7 @@ class _Sources:
             origin, there = module.imports[name]
             files = self._by_last_name.get(origin.rpartition(".")[2], [])
             files = [file for file in files if f".{dotted(file)}".endswith(f".{origin}")]
-            near = [file for file in files if file.startswith(path.rpartition("/")[0])]
+            near = [file for file in files if file.startswith(path[: path.rfind("/") + 1])]
             if len(files := near or files) != 1:
                 break
             path, name = files[0], there
@@ -75,7 +79,7 @@ class _Sources:
     def capture(self) -> None:
         self._capture_tools()
         found = [
-            (path, each) for path, module in self._telling.items() for each in module.builders if each.nodes
+            (path, each) for path, module in self._relevant.items() for each in module.builders if each.nodes
         ]
         titles = [_title(dotted(path).rpartition(".")[2], builder) for path, builder in found]
         counts, taken, graphs = Counter(titles), Counter[str](), []
@@ -87,7 +91,7 @@ class _Sources:
             self._graphs |= {Place(path, name): graph for name in builder.names}
         for graph in graphs:
             self._capture_graph(graph)
-        for path, module in self._telling.items():
+        for path, module in self._relevant.items():
             for limit in module.limits():
                 named = self._graphs.get(self._defined(path, limit.graph))
                 own = [graph for graph in graphs if graph.path == path]
@@ -95,12 +99,12 @@ class _Sources:
                     self._bound(graph.fact, path, limit.value)
 
     def _capture_tools(self) -> None:
-        found = [(path, module, each) for path, module in self._telling.items() for each in module.tools()]
+        found = [(path, module, each) for path, module in self._relevant.items() for each in module.tools()]
         counts = Counter(function.name for _, _, function in found)
         for path, module, function in found:
             key = function.name if counts[function.name] == 1 else f"{function.name} {dotted(path)}"
             fact = self._harvest.fact("agents:Tool", function.name, path, key=key)
-            fact.description = (ast.get_docstring(function) or "").partition("\n\n")[0]
+            fact.description = _summary(function)
             fact.fields["kind"] = "function"
             fact.tie("depends_on", self._inputs.code(f"{path}::{module.qualified[function.name]}"))
             self._tools[Place(path, function.name)] = fact
@@ -126,7 +130,8 @@ class _Sources:
             returned = list(self._runs(nodes.get(router.source, fact), path, router.function, is_router=True))
             targets = [to for to in router.targets or returned if to in nodes or to == END]
             edges += [(router.source, to) for to in targets]
-            open_routes |= set() if targets else {router.source}
+            if not targets:
+                open_routes.add(router.source)
         for source, target in edges:
             if source == START:
                 fact.tie("entry", nodes.get(target))
@@ -150,7 +155,7 @@ class _Sources:
             )
             fact.tie("depends_on", next(filter(None, codes), None))
             if not is_router:
-                fact.description = (ast.get_docstring(function) or "").partition("\n\n")[0]
+                fact.description = _summary(function)
             yield from module.destinations(function, is_router=is_router)
 
     def _bound(self, graph: Fact, path: str, limit: int | str) -> None:

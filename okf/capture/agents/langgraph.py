@@ -3,7 +3,7 @@
 import ast
 import warnings
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from msgspec import Struct
 
@@ -66,8 +66,8 @@ class Module:
         elif isinstance(statement, ast.ImportFrom):
             for alias in statement.names:
                 self.imports[alias.asname or alias.name] = statement.module or "", alias.name
-        elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            self._values.setdefault(_assigned(statement), statement.value)
+        elif assignment := _assignment(statement):
+            self._values.setdefault(*assignment)
 
     def _follow(self, value: ast.expr, variable: str, scope: str) -> None:
         if builder := self._builder(value, variable, scope.rpartition(".")[2].strip("_")):
@@ -88,16 +88,16 @@ class Module:
             return None
         builder = self._builder(value.func.value, variable, scope)
         if builder:
-            self._apply(builder, called, [*value.args, *(each.value for each in value.keywords)], value)
+            self._apply(builder, called, value)
         return builder if called in _CHAINED or called.startswith("set_") else None
 
-    def _apply(self, builder: Builder, method: str, arguments: list[ast.expr], call: ast.Call) -> None:
-        named = {each.arg: each.value for each in call.keywords}
+    def _apply(self, builder: Builder, method: str, call: ast.Call) -> None:
+        arguments, named = _arguments(call), {each.arg: each.value for each in call.keywords}
         if not arguments:
             return
         if method == "add_node":
-            self._add_node(builder, arguments[0], named.get("action") or (call.args[1:] or arguments)[0])
-            node = next(reversed(builder.nodes), "")
+            action = named.get("action") or (call.args[1:] or arguments)[0]
+            node = self._add_node(builder, named.get("node") or arguments[0], action)
             ends = named.get("destinations")
             for end in ends.keys if isinstance(ends, ast.Dict) else [ends]:
                 builder.edges += [(node, to) for to in self._labels(end)]
@@ -129,11 +129,7 @@ class Module:
             inner = action.func.value if isinstance(action.func, ast.Attribute) else action.func
             action = action.args[0] if _name(inner) == "partial" and action.args else inner
         builder.nodes[names[0]] = _name(action)
-        if (
-            isinstance(made, ast.Call)
-            and is_tools
-            and (given := [*made.args, *(k.value for k in made.keywords)])
-        ):
+        if isinstance(made, ast.Call) and is_tools and (given := _arguments(made)):
             builder.tools[names[0]] = list(map(_name, _items(self._values.get(_name(given[0]), given[0]))))
         return names[0]
 
@@ -162,8 +158,8 @@ class Module:
         found: list[str] = []
         local: dict[str, list[ast.expr]] = {}
         for statement, _ in _statements(function, ""):
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-                local.setdefault(_assigned(statement), []).append(statement.value)
+            if assignment := _assignment(statement):
+                local.setdefault(assignment[0], []).append(assignment[1])
         returns = function.returns
         if returns and (is_router or "Command" in ast.unparse(returns)):
             generics = (node for node in ast.walk(returns) if isinstance(node, ast.Subscript))
@@ -186,10 +182,9 @@ class Module:
         passed: set[ast.expr] = set()
         for call in (node for node in ast.walk(self._tree) if isinstance(node, ast.Call)):
             if isinstance(call.func, ast.Attribute):
-                given = [*call.args, *call.keywords]
-                named = [each.value if isinstance(each, ast.keyword) else each for each in given]
-                held = [self._values[n.id] for n in named if isinstance(n, ast.Name) and n.id in self._values]
-                for value in (value for part in (*given, *held) for value in _limits_in(part)):
+                names = [each.id for each in _arguments(call) if isinstance(each, ast.Name)]
+                held = [self._values[name] for name in names if name in self._values]
+                for value in chain.from_iterable(map(_limits_in, (*call.args, *call.keywords, *held))):
                     passed.add(value)
                     yield Limit(self._receiver(call.func.value), self._number(value))
         yield from (Limit("", self._number(value)) for value in _limits_in(self._tree) if value not in passed)
@@ -204,11 +199,9 @@ class Module:
 
     def _number(self, value: ast.expr) -> int | str:
         known = self._values.get(_name(value), value)
-        return (
-            known.value
-            if isinstance(known, ast.Constant) and isinstance(known.value, int)
-            else "set at run time"
-        )
+        if isinstance(known, ast.Constant) and isinstance(known.value, int):
+            return known.value
+        return "set at run time"
 
 
 def _choices(value: ast.expr | None) -> list[ast.expr]:
@@ -239,11 +232,17 @@ def _statements(holder: ast.AST, scope: str) -> Iterator[tuple[ast.stmt, str]]:
     for child in ast.iter_child_nodes(holder):
         if isinstance(child, ast.stmt):
             yield child, scope
-        if not isinstance(child, ast.expr):
-            is_scope = isinstance(child, Function | ast.ClassDef)
-            yield from _statements(
-                child, f"{scope}.{getattr(child, 'name', '')}".lstrip(".") if is_scope else scope
-            )
+        if isinstance(child, Function | ast.ClassDef):
+            yield from _statements(child, f"{scope}.{child.name}".lstrip("."))
+        elif not isinstance(child, ast.expr):
+            yield from _statements(child, scope)
+
+
+def _assignment(statement: ast.stmt) -> tuple[str, ast.expr] | None:
+    """The name and value, unless the statement assigns to something nameless such as `a[0]` or `a, b`."""
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value and _assigned(statement):
+        return _assigned(statement), statement.value
+    return None
 
 
 def _assigned(statement: ast.stmt) -> str:
@@ -254,6 +253,10 @@ def _assigned(statement: ast.stmt) -> str:
 
 def _name(value: ast.expr) -> str:
     return value.id if isinstance(value, ast.Name) else value.attr if isinstance(value, ast.Attribute) else ""
+
+
+def _arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(each.value for each in call.keywords)]
 
 
 def _items(value: ast.expr | None) -> list[ast.expr]:

@@ -3,7 +3,8 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from posixpath import basename, dirname, join
+from pathlib import PureWindowsPath
+from posixpath import dirname, join
 from urllib.parse import urlsplit
 
 import msgspec
@@ -53,14 +54,14 @@ def _entries(path: str, text: str) -> Row:
 
 
 def _server(inputs: Inputs, harvest: Harvest, path: str, name: str, entry: Row) -> Fact:
-    fact = harvest.fact("agents:Tool", name, path, key=f"mcp {name}")
     command, arguments = entry.get("command"), entry.get("args")
     words = [*map(name_of, command)] if isinstance(command, list) else name_of(command).split()
     words += map(name_of, arguments) if isinstance(arguments, list) else ()
     host = urlsplit(name_of(pick(entry, "url", "httpUrl", "serverUrl"))).hostname
     variables = pick(entry, "env", "environment")
     names = sorted(variables) if isinstance(variables, dict) else []
-    program = next((basename(word) for word in words if "=" not in word), "")
+    program = next((PureWindowsPath(word).name for word in words if "=" not in word), "")
+    fact = harvest.fact("agents:Tool", name, path, key=f"mcp {name}")
     fact.fields |= {
         "kind": "mcp-server",
         "transport": name_of(entry.get("type")) or ("stdio" if words else "http"),
