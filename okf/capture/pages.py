@@ -55,11 +55,8 @@ class Page(NamedTuple):
 
     @property
     def below_title(self) -> list[Block]:
-        return (
-            self.blocks[1:]
-            if self.blocks and self.blocks[0].kind == "heading" and self.blocks[0].level == 1
-            else self.blocks
-        )
+        has_title = self.blocks and self.blocks[0].kind == "heading" and self.blocks[0].level == 1
+        return self.blocks[1:] if has_title else self.blocks
 
     def sections(self) -> Iterator[Section]:
         above: list[Block] = []

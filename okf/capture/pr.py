@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from okf.capture.dates import date_in
-from okf.capture.given import Given, Row, json_records, name_of, names_of, pick, with_plain_keys
+from okf.capture.given import Given
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs, UnusableError
 from okf.capture.named import keyed, ticket_keys
 from okf.capture.pages import blocks_of, first_paragraph, restated
 from okf.capture.producer import Capture, Gathered
+from okf.capture.records import Row, json_records, name_of, names_of, pick, with_plain_keys
 from okf.capture.touched import Revisions, edits_of, symbols_in_patch
 from okf.format.names import by_id, by_title
 

@@ -81,12 +81,11 @@ def _places(inputs: Inputs, gathered: Gathered, taken: set[str]) -> dict[Fact, C
         for fact in gathered.harvest.facts.values()
     }
     counts = Counter(wanted.values())
-    return {
-        fact: place
-        + suffix_for(f"{fact.type} {fact.key}" + fact.source * gathered.keys_are_local)
-        * (counts[place] > 1 or place in taken)
-        for fact, place in wanted.items()
-    }
+    for fact, place in wanted.items():
+        if counts[place] > 1 or place in taken:
+            source = fact.source if gathered.keys_are_local else ""
+            wanted[fact] += suffix_for(f"{fact.type} {fact.key}{source}")
+    return wanted
 
 
 def _draft(inputs: Inputs, fact: Fact, places: Mapping[Fact, ConceptId]) -> Draft:
@@ -134,7 +133,6 @@ def _links(concept: ConceptId, ties: Mapping[tuple[str, ConceptId], Tie]) -> Ite
     if ties:
         yield "## Links"
     for (rel, target), tie in ties.items():
-        label = (code_span if isinstance(tie.target, Node) and tie.target.code else escape)(
-            redact(tie.target.title)
-        )
+        title = redact(tie.target.title)
+        label = code_span(title) if isinstance(tie.target, Node) and tie.target.code else escape(title)
         yield f"- {escape(rel)} {link_to(concept, target, label)}" + " (inferred)" * (tie.basis == "inferred")

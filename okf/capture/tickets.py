@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from okf.capture.dates import DateError, Order, date_in, order_of
-from okf.capture.given import Given, Row, json_records, name_of, names_of, pick, plain_key, with_plain_keys
+from okf.capture.given import Given
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import MAX_INPUT_BYTES, Inputs, UnusableError
 from okf.capture.named import keyed, tie_to_code
 from okf.capture.pages import blocks_of, first_paragraph, restated
 from okf.capture.producer import Capture, Gathered
+from okf.capture.records import Row, json_records, name_of, names_of, pick, plain_key, with_plain_keys
 
 _DATES = {
     "date": ("created", "createdat", "createdatutc", "createddate", "createdon", "date"),

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from okf.capture.given import Row, json_records, name_of, names_of, pick, with_plain_keys
 from okf.capture.pages import Block, Page, blocks_of, read_page
+from okf.capture.records import Row, json_records, name_of, names_of, pick, with_plain_keys
 
 _CUE = re.compile(r"(?m)^[\d:.,]{5,12} --> .*\n((?:.+\n?)*)")
 _VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^>]{1,60})>")
@@ -38,9 +38,7 @@ def _spoken(page: Page, turns: int) -> Notes:
     names = Counter(
         name for block in page.blocks if block.kind == "text" for name in _SPEAKER.findall(block.text)
     )
-    speakers = [name for name in names if not _LABELS.match(name)]
-    is_talk = any(names[name] >= turns for name in speakers)
-    return Notes(page, [name for name in speakers if names[name] >= turns] if is_talk else [])
+    return Notes(page, [name for name, count in names.items() if count >= turns and not _LABELS.match(name)])
 
 
 def _from_json(text: str) -> Page:
@@ -68,11 +66,10 @@ def _json_blocks(whole: Row) -> Iterator[Block]:
             yield from (Block("item", 1, said.lstrip("-* ")) for item in items if (said := _said(item)))
     if turns := pick(whole, "sentences", "segments", "utterances", "transcript", "messages"):
         yield Block("heading", 2, "Transcript")
-        yield from (
-            (Block("text", 0, _said(turn)) for turn in turns)
-            if isinstance(turns, list)
-            else blocks_of(str(turns))
-        )
+        if isinstance(turns, list):
+            yield from (Block("text", 0, _said(turn)) for turn in turns)
+        else:
+            yield from blocks_of(str(turns))
 
 
 def _said(turn: object) -> str:

@@ -1,6 +1,5 @@
 """Agents, skills, MCP servers and LangGraph graphs, from their definitions."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from okf.capture.agents.definitions import capture_definitions, is_definition

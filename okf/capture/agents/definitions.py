@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import basename, commonpath, dirname
 from typing import NamedTuple
 
-from okf.capture.given import name_of, names_of, pick
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
 from okf.capture.named import code_named
 from okf.capture.pages import Page, page_at
+from okf.capture.records import name_of, names_of, pick
 
 _DEFINITION = re.compile(
     r"(^|/)(SKILL|[^/]+\.(agent|chatmode)|agents/[^/]+|\.\w+/agents?/.+)\.md$(?<!README\.md)", re.IGNORECASE

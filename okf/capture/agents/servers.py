@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from okf.capture.given import Row, name_of, pick
 from okf.capture.harvest import Fact, Harvest
 from okf.capture.inputs import Inputs
+from okf.capture.records import Row, name_of, pick
 
 _FILES = re.compile(
     r"(^|/)(\.?mcp(_config)?\.json|claude_desktop_config\.json|\.gemini/settings\.json|\.codex/config\.toml"

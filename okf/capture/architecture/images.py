@@ -53,9 +53,7 @@ class Images:
         }
         self._names: dict[str, Fact] = {}
         self._wanted: list[tuple[Fact, str, str]] = []
-        self.runners: list[
-            tuple[Fact, str]
-        ] = []  # each service or workload with the folder that it is built from
+        self.runners: list[tuple[Fact, str]] = []  # each service or workload, and where it is built from
 
     def built(self, dockerfile: str, context: str, *names: str) -> Fact | None:
         """The image of a Dockerfile, which someone builds from `context` and perhaps gives names."""

@@ -42,6 +42,10 @@ class _Object(NamedTuple):
         spec = table(self.document, "spec", "jobTemplate", "spec") or table(self.document, "spec")
         return self.document if self.kind == "Pod" else table(spec, "template")
 
+    @property
+    def containers(self) -> list[object]:
+        return items(self.pod, "spec", "containers") + items(self.pod, "spec", "initContainers")
+
 
 def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
     objects = [
@@ -62,7 +66,10 @@ def read(inputs: Inputs, harvest: Harvest, images: Images) -> None:
             each.fact.tie("routes_to" if other.kind == "Service" else "uses", other.fact)
         if each.kind == "Service":
             _select(each, workloads)
-        for host in hosts_in(_settings(each, used, images)):
+        for image in (text(container, "image") for container in each.containers):
+            images.want(each.fact, "runs_in", image)
+            each.fact.fields["role"] = each.fact.fields.get("role") or role_of(image)
+        for host in hosts_in(_settings(each, used)):
             name, namespace, *_ = [*host.split(".")[:2], each.namespace]
             target = named.get(("" if namespace == "default" else namespace, "Service", name))
             each.fact.tie("connects_to", target.fact if target else None, inferred=True)
@@ -109,13 +116,8 @@ def _select(service: _Object, workloads: dict[tuple[str, str, str], list[_Object
         service.fact.tie("routes_to", workload)
 
 
-def _settings(workload: _Object, used: list[_Object], images: Images) -> Iterator[tuple[str, str]]:
-    """Its containers' settings. Their images are noted on the way."""
-    for container in items(workload.pod, "spec", "containers") + items(
-        workload.pod, "spec", "initContainers"
-    ):
-        images.want(workload.fact, "runs_in", text(container, "image"))
-        workload.fact.fields["role"] = workload.fact.fields.get("role") or role_of(text(container, "image"))
+def _settings(workload: _Object, used: list[_Object]) -> Iterator[tuple[str, str]]:
+    for container in workload.containers:
         yield from ((text(each, "name"), text(each, "value")) for each in items(container, "env"))
         yield from arguments_of(container, "command", "args")
     for config in (each for each in used if each.kind == "ConfigMap"):

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from configparser import ConfigParser
 from configparser import Error as ConfigError
 from posixpath import basename, dirname
@@ -33,7 +33,7 @@ class _Manifest(NamedTuple):
     prefix: str = ""  # what others write before its name: Maven's group
 
 
-def _python_names(requirements: Iterator[str]) -> list[str]:
+def _python_names(requirements: Iterable[str]) -> list[str]:
     return [found[0] for line in requirements if (found := _REQUIREMENT.match(line.strip()))]
 
 
@@ -55,7 +55,7 @@ def _setup_cfg(source: str) -> _Manifest:
         file.read_string(source)
     except ConfigError:  # its message quotes the file, which may hold a secret
         raise UnusableError("not a valid INI file") from None
-    needs = _python_names(iter(file.get("options", "install_requires", fallback="").splitlines()))
+    needs = _python_names(file.get("options", "install_requires", fallback="").splitlines())
     name, description = (file.get("metadata", key, fallback="") for key in ("name", "description"))
     return _Manifest("python", name, description, needs)
 
@@ -64,9 +64,7 @@ def _setup_py(source: str) -> _Manifest:
     """Only what is written out in it, since it is never run."""
     name = _SETUP_NAME.search(source.partition("setup(")[2])
     listed = "".join(_SETUP_REQUIRES.findall(source)[:1])
-    return _Manifest(
-        "python", name[1] if name else "", "", _python_names(iter(re.split("['\"]", listed)[1::2]))
-    )
+    return _Manifest("python", name[1] if name else "", "", _python_names(re.split("['\"]", listed)[1::2]))
 
 
 def _npm(source: str) -> _Manifest:
@@ -124,17 +122,7 @@ def read(inputs: Inputs, harvest: Harvest) -> None:
         with harvest.reading(path, ParseError, KeyError):
             manifest = _READERS[basename(path)](inputs.text(path))
             if manifest.name:
-                key = (
-                    f"{dirname(path)} {manifest.name}".strip()
-                    if basename(dirname(path)) != manifest.name
-                    else dirname(path)
-                )
-                first = found.get(
-                    harvest.fact("architecture:Package", manifest.name, path, key=key), manifest
-                )
-                if first.ecosystem != manifest.ecosystem:  # such as a crate and its Python binding
-                    key = f"{key} {manifest.ecosystem}"
-                fact = harvest.fact("architecture:Package", manifest.name, path, key=key)
+                fact = _package(harvest, path, manifest, found)
                 earlier = found.get(fact, manifest._replace(needs=[]))
                 found[fact] = earlier._replace(needs=earlier.needs + manifest.needs)
     by_name: dict[tuple[str, str], list[Fact]] = {}
@@ -148,12 +136,21 @@ def read(inputs: Inputs, harvest: Harvest) -> None:
             own = by_name.get(_name(manifest, need), [])
             fact.tie("depends_on_package", own[0] if len(own) == 1 else None)
             outside += [code_span(need)] * (not own)
-        fact.body = prose(manifest.description) + f"\n\nFrom outside it needs {', '.join(outside)}." * bool(
-            outside
-        )
+        fact.body = prose(manifest.description)
+        if outside:
+            fact.body += f"\n\nFrom outside it needs {', '.join(outside)}."
+
+
+def _package(harvest: Harvest, path: str, manifest: _Manifest, found: dict[Fact, _Manifest]) -> Fact:
+    """Manifests of one name in one folder are one package, unless they are of different ecosystems."""
+    folder = dirname(path)
+    key = folder if basename(folder) == manifest.name else f"{folder} {manifest.name}".strip()
+    fact = harvest.fact("architecture:Package", manifest.name, path, key=key)
+    if found.get(fact, manifest).ecosystem == manifest.ecosystem:
+        return fact
+    return harvest.fact(fact.type, manifest.name, path, key=f"{key} {manifest.ecosystem}")
 
 
 def _name(manifest: _Manifest, name: str) -> tuple[str, str]:
-    return manifest.ecosystem, re.sub(
-        r"[-_.]+", "-", name
-    ).lower() if manifest.ecosystem == "python" else name
+    is_python = manifest.ecosystem == "python"
+    return manifest.ecosystem, re.sub(r"[-_.]+", "-", name).lower() if is_python else name

@@ -67,10 +67,8 @@ def _read_job(harvest: Harvest, images: Images, fact: Fact, job: object) -> None
         if "context" in given or "build-push-action" in text(step, "uses"):
             names = re.split(r"[\s,]+", text(given, "tags"))
             _build(images, fact, inside("", text(given, "context")), text(given, "file"), names)
-        script = "\n".join(strings([at(step, key) for key in ("run", "before_script", "script")])).replace(
-            "\\\n", " "
-        )
-        for moved, command in _CD_OR_BUILD.findall(script):
+        script = "\n".join(strings([at(step, key) for key in ("run", "before_script", "script")]))
+        for moved, command in _CD_OR_BUILD.findall(script.replace("\\\n", " ")):
             folder = inside(folder, moved)
             if command:
                 context, file, names = _build_arguments(command)

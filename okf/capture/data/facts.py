@@ -71,9 +71,9 @@ def _sources_first(warehouse: Warehouse) -> Iterator[Relation]:
 def layer_of(relation: Relation) -> str:
     """From its schema, else the start of its name, else the folders of the file that defines it."""
     *schemas, name = relation.name.split(".")
-    words = [word for schema in reversed(schemas) for word in re.split(r"[_-]", schema)] + name.split("_")[
-        :-1
-    ][:1]
+    words = [word for schema in reversed(schemas) for word in re.split(r"[_-]", schema)]
+    if "_" in name:
+        words.append(name.partition("_")[0])
     if relation.is_defined:
         words += reversed(relation.source.lower().split("/")[:-1])
     return next((_LAYERS[word] for word in words if word in _LAYERS), "")

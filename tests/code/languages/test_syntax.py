@@ -3,6 +3,7 @@ import tree_sitter_typescript
 
 from okf.code.facts import Dependency, Span, Symbol
 from okf.code.languages import syntax
+from okf.code.languages.gathering import Findings, Symbols
 
 
 def parse(source, grammar=tree_sitter_typescript.language_typescript):
@@ -37,7 +38,7 @@ def test_a_doc_comment_touches_its_definition():
 
 
 def test_redefinitions_are_one_symbol_with_several_spans():
-    symbols = syntax.Symbols()
+    symbols = Symbols()
     one, two = parse("function f() {}\nfunction f(a) {\n}").named_children
     symbols.add(Symbol("f", "Function", "f()", ""), one)
     symbols.add(Symbol("f", "Function", "f(a)", "Doc."), two)
@@ -46,7 +47,7 @@ def test_redefinitions_are_one_symbol_with_several_spans():
 
 
 def test_an_edge_is_kept_once_with_its_best_basis():
-    findings = syntax.Findings("a.ts")
+    findings = Findings("a.ts")
     for basis in ("inferred", "resolved", "inferred"):
         findings.depend("f", "calls", "b.ts", "g", basis)
     findings.depend("f", "calls", "a.ts", "f")
