@@ -47,8 +47,8 @@ _SAMPLE = """\
 --   COLUMNS (a.code AS caller));"""
 
 
-def to_oracle(graph: Subgraph, domain: str) -> str:
-    """Running it makes the domain's rows equal to the graph, in one transaction."""
+def to_oracle(graph: Subgraph, domain: str, *, whole: bool = True) -> str:
+    """Running it merges the graph in one transaction. If that is the `whole` domain, its other rows go."""
     nodes = [(domain, c.id, c.type, c.title, c.description, c.trust, c.code, c.status) for c in graph.nodes]
     edges = [
         (domain, _digest(e.key), e.source, e.target, e.rel, e.basis, json.dumps(e.facts) if e.facts else None)
@@ -60,8 +60,7 @@ def to_oracle(graph: Subgraph, domain: str) -> str:
         _SCHEMA,
         *_merges("okf_node", _NODE_COLUMNS, nodes, edition),
         *_merges("okf_edge", _EDGE_COLUMNS, edges, edition),
-        f"DELETE FROM okf_edge {outdated}",
-        f"DELETE FROM okf_node {outdated}",
+        *(f"DELETE FROM {table} {outdated}" for table in ("okf_edge", "okf_node") if whole),
         "COMMIT;",
         _SAMPLE,
     ]

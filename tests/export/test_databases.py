@@ -51,6 +51,10 @@ def test_an_oracle_script_removes_only_its_own_domains_other_editions(graph):
     assert edition not in smaller and script == to_oracle(graph, "shop")
 
 
+def test_an_oracle_script_of_a_part_removes_nothing(graph):
+    assert "DELETE" not in to_oracle(graph, "shop", whole=False)
+
+
 def test_the_command_names_the_domain_and_writes_a_folder(notes, graph, tmp_path):
     notes.okf("export", "--format", "neo4j", "--domain", "shop", "-o", tmp_path / "out")
     written = {file.name: file.read_text(encoding="utf-8") for file in (tmp_path / "out").iterdir()}
