@@ -24,6 +24,7 @@ _LOOKS_LIKE_CODE = re.compile(r"[._:#]|.[A-Z]")
 _TWO_WORDS = re.compile(r"\b(?=([A-Za-z]{1,30})[ -]([A-Za-z]{1,30})\b)")
 _ADDRESS = re.compile(r"\bhttps?://[\w.:-]+|\b(?:com|org|javax?)\.(?:[a-z]\w*\.){1,8}(?=[A-Z])")
 _URL = re.compile(r"\bhttps?://\S+")
+_TICKET = re.compile(r"\bhttps?://\S{1,300}?/(?:issues|pulls?|merge_requests|discussions)/\d+\S*")
 _THROWN = re.compile(r'(?<![\w.])[\w.]*(?:Error|Exception):|^Exception in thread "[^"]*"')
 _FOLDERS = re.compile(r"""(?<![^\s"(])[^\s"(]*/""")
 _ABOUT_TESTS = re.compile(
@@ -74,6 +75,8 @@ def read_task(text: str) -> Task:
     text = composed(text.encode(errors="replace").decode()).lstrip("\ufeff").strip()
     if not text:
         raise InputError("usage", "context needs a task: say in plain words what is to be done")
+    if "\n" not in text:  # the words of a link would be taken for what it leads to
+        text = _TICKET.sub("#", text)
     lines = zoned(text.replace("\\", "/"))
     places = list(_places(lines))
     zones = _by_zone(lines, has_frames=any(place.line and place.zone == "log" for place in places))

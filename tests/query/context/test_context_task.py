@@ -129,3 +129,9 @@ def test_a_folder_points_at_its_files(project):
 def test_two_words_find_the_name_that_joins_them(project):
     files = project.json("context", "an empty query set")["files"]
     assert "query set" in next(one["why"] for one in files if one["path"] == "shop/sets.py")
+
+
+def test_a_link_to_an_issue_does_not_stand_for_its_text():
+    link = "https://github.com/acme/library/issues/12#issuecomment-3"
+    assert not read_task(link).words
+    assert read_task(f"refund {link}").words == read_task("refund").words
