@@ -69,7 +69,7 @@ def rankings(layout: Layout, message: str) -> dict[str, list[str]]:
     """The files that each method would offer."""
     task = read_task(message)
     with open_view(layout) as view:
-        matches = with_index(view.source, lambda index: find_matches(index, task, view.shows, TOP)).files
+        matches = with_index({"": view.source}, lambda index: find_matches(index, task, view, TOP)).files
         reached = neighbours(view.graph, anchors_of(matches))
         found = context(view, message, limit=TOP)
     words = [match.key for match in matches]

@@ -50,4 +50,4 @@ def _pointing_at(view: View, code: Sequence[Node]) -> Iterator[tuple[Node, str, 
     for edge in sorted(edges, key=lambda edge: order[edge.target]):
         source, target = sources[edge.source], targets[edge.target]
         if not source.code and source.type not in NOT_KNOWLEDGE:
-            yield source, edge.rel, target.code or f"the folder {target.title}"
+            yield source, edge.rel, target.ref if target.code else f"the folder {target.title}"

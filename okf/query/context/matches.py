@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from math import fsum
 from typing import NamedTuple
 
+from okf.format.names import qualified
 from okf.query.context.chatter import CHATTER
 from okf.query.context.clues import Clue, Kind, find_clues
 from okf.query.context.index.chunks import Chunk
@@ -15,6 +16,7 @@ from okf.query.context.index.store import ChunkIndex
 from okf.query.context.index.terms import count_terms
 from okf.query.context.lexical import Lexical
 from okf.query.context.task import Task
+from okf.query.view import View
 
 SHORTLIST = 100
 MAX_SYMBOLS = 3
@@ -39,7 +41,8 @@ _EXAMPLE = re.compile(r"^(docs?|examples?|samples?|tutorials?|bench\w*)/|/(examp
 class Match(NamedTuple):
     """Chatter counts towards the score alone."""
 
-    key: str  # a source path or a concept's id
+    member: str
+    local: str  # a source path or a concept's id, as its own bundle has it
     score: float
     coverage: float  # the share of the first line's worth that the best chunk and the file's name hold
     evidence: float  # the worth of all the task's terms that those hold, in `Lexical.unit`s
@@ -48,6 +51,10 @@ class Match(NamedTuple):
     chunks: list[Chunk]  # the best first
     words: list[str]
     clues: list[Clue]  # the strongest of each kind
+
+    @property
+    def key(self) -> str:
+        return qualified(self.member, self.local)
 
 
 class Matches(NamedTuple):
@@ -65,12 +72,16 @@ def standing(path: str, task: Task) -> float:
     return ASIDE_SHARE if is_aside else 1.0
 
 
-def find_matches(index: ChunkIndex, task: Task, shows: Callable[[str], bool], count: int) -> Matches:
-    """At least `count` files if that many match at all. Only the paths that `shows` accepts take part."""
+def find_matches(index: ChunkIndex, task: Task, view: View, count: int) -> Matches:
+    """At least `count` files if that many match at all. Only the paths that the view shows take part."""
     scorer = _Scorer(index, task)
-    found = sorted((index.documents[one].key, one) for one in scorer.candidates)
-    files = {one: standing(key, task) for key, one in found if not key.startswith(CONCEPT) and shows(key)}
-    concepts = {one: 1.0 for key, one in found if key.startswith(CONCEPT)}
+    files, concepts = {}, {}
+    for one in sorted(scorer.candidates, key=index.documents.__getitem__):
+        key, _, _, member = index.documents[one]
+        if key.startswith(CONCEPT):
+            concepts[one] = 1.0
+        elif view.within(member).shows(key):
+            files[one] = standing(key, task)
     return Matches(scorer.best_of(files, max(count, SHORTLIST)), scorer.best_of(concepts, SHORTLIST))
 
 
@@ -120,12 +131,13 @@ class _Scorer:
 
     def _match(self, document: int, score: float, terms: list[str], chunks: list[Chunk]) -> Match:
         worth, headline = self._lexical.worth, self._task.headline
-        key = self._index.documents[document].key.removeprefix(CONCEPT)
+        key, _, _, member = self._index.documents[document]
         stem = key.rpartition("/")[2].partition(".")[0]
         names = " ".join([stem, *(chunk.name for chunk in chunks)])
         telling = {*terms, *headline.intersection(count_terms(stem))} - CHATTER
         return Match(
-            key=key,
+            member=member,
+            local=key.removeprefix(CONCEPT),
             score=score,
             coverage=fsum(map(worth.__getitem__, headline & telling))
             / (fsum(map(worth.__getitem__, headline)) or 1.0),

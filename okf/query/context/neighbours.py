@@ -1,12 +1,12 @@
 """Reach: the files within two hops of the anchors, ranked by personalized PageRank."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
 from okf.format.model import Edge, Node
-from okf.format.names import ConceptId, by_code
+from okf.format.names import ConceptId, by_code, in_member, qualified
 from okf.query.context.matches import Match
 from okf.read.graph import Graph
 
@@ -38,6 +38,9 @@ class Tie(NamedTuple):
     def weight(self) -> float:
         return REL_WEIGHTS[self.edge.rel] * (GUESS_SHARE if self.edge.basis == "inferred" else 1.0)
 
+    def end_in(self, file: str) -> Node:
+        return self.source if file_of(self.source) == file else self.target
+
 
 class Neighbour(NamedTuple):
     rank: float  # 1 for the best that is no anchor
@@ -47,12 +50,20 @@ class Neighbour(NamedTuple):
 _Ties = Mapping[str, Mapping[str, Sequence[Tie]]]  # by the files at both ends, either way round
 
 
+def file_of(node: Node) -> str:
+    """A code concept's file as the map spells it, which is as a `Match.key` does."""
+    return qualified(node.member, node.path)
+
+
 def code_of(graph: Graph, matches: Sequence[Match]) -> list[Node]:
     """The concepts of these files and of their matching symbols."""
-    names = [by_code(match.key) for match in matches]
-    names += [
-        by_code(f"{match.key}::{chunk.name}") for match in matches for chunk in match.chunks if chunk.name
-    ]
+    files = [(one.member, one.local) for one in matches]
+    symbols = [(one.member, f"{one.local}::{c.name}") for one in matches for c in one.chunks if c.name]
+    return _named(graph, files + symbols)
+
+
+def _named(graph: Graph, references: Iterable[tuple[str, str]]) -> list[Node]:
+    names = [in_member(member, by_code(code)) for member, code in references]
     return [node for nodes in graph.named(names).values() for node in nodes]
 
 
@@ -62,9 +73,9 @@ def neighbours(graph: Graph, anchors: Sequence[Match]) -> dict[str, Neighbour]:
     near = _by_file(first)
     ranks = _page_rank(near, seeds)
     onward = set(nlargest(SECOND_HOP_FILES, sorted(ranks.keys() - seeds.keys()), key=ranks.__getitem__))
-    ends = {node.id for tie in first for node in (tie.source, tie.target) if node.path in onward}
-    ends |= {node.id for nodes in graph.named([by_code(path) for path in onward]).values() for node in nodes}
-    second = _ties(graph, ends, callers=False)
+    ends = [node for tie in first for node in (tie.source, tie.target) if file_of(node) in onward]
+    ends += _named(graph, {(node.member, node.path) for node in ends})
+    second = _ties(graph, {node.id for node in ends}, callers=False)
     ties = _by_file(list({tie.edge.key: tie for tie in (*first, *second)}.values()))
     ranks = _page_rank(ties, seeds)
     reached = sorted(ranks.keys() - seeds.keys())
@@ -83,7 +94,7 @@ def linked_code(graph: Graph, concepts: Sequence[Match]) -> dict[str, Neighbour]
     edges = graph.edges_from(ranks)
     nodes = graph.nodes({*ranks, *(edge.target for edge in edges)})
     return {
-        nodes[edge.target].path: Neighbour(
+        file_of(nodes[edge.target]): Neighbour(
             ranks[edge.source], Tie(edge, nodes[edge.source], nodes[edge.target])
         )
         for edge in sorted(edges, key=lambda edge: (edge.rel == "governs", ranks[edge.source]))
@@ -101,13 +112,14 @@ def _ties(graph: Graph, concepts: Collection[ConceptId], *, callers: bool) -> li
     }
     nodes = graph.nodes({end for edge in kept.values() for end in (edge.source, edge.target)})
     ties = (Tie(edge, nodes[edge.source], nodes[edge.target]) for edge in kept.values())
-    return [tie for tie in ties if tie.source.code and tie.target.code and tie.source.path != tie.target.path]
+    in_code = (tie for tie in ties if tie.source.code and tie.target.code)
+    return [tie for tie in in_code if file_of(tie.source) != file_of(tie.target)]
 
 
 def _by_file(ties: Sequence[Tie]) -> _Ties:
     found: dict[str, dict[str, list[Tie]]] = {}
     for tie in ties:
-        ends = tie.source.path, tie.target.path
+        ends = file_of(tie.source), file_of(tie.target)
         for here, there in (ends, ends[::-1]):
             found.setdefault(here, {}).setdefault(there, []).append(tie)
     return found

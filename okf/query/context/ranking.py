@@ -27,7 +27,7 @@ def confidence(match: Match) -> float:
     """1 or more if the task names it, or it holds much of the first line, or several of the rare words."""
     named = max(map(worth_of, match.clues), default=0)
     # One word can be found in some name, and two in some comment or in the sentence that names a test.
-    is_in_name = match.is_in_name and not is_test(match.key)
+    is_in_name = match.is_in_name and not is_test(match.local)
     beyond_chance = min(1.0, match.breadth / 2) * (1.0 if is_in_name else min(1.0, match.breadth / 3))
     return max(named / 0.2, beyond_chance * max(match.coverage / 0.3, match.evidence / 0.7))
 
@@ -52,7 +52,8 @@ def choose(
         if share >= MATCH_FLOOR
     ]
     others = {
-        path: shares.get(path, 0) + REACH_WEIGHT * reached[path].rank * standing(path, task)
+        path: shares.get(path, 0)
+        + REACH_WEIGHT * reached[path].rank * standing(ties[path].end_in(path).path, task)
         for path in reached.keys() - {choice.path for choice in first}
     }
     ceiling = first[-1].score if first else 1.0

@@ -2,7 +2,7 @@
 
 from okf.query.context.clues import Clue
 from okf.query.context.matches import Match
-from okf.query.context.neighbours import Tie
+from okf.query.context.neighbours import Tie, file_of
 from okf.query.context.results import Role
 
 MAX_WORDS = 5
@@ -38,9 +38,8 @@ def _clue_reason(clue: Clue) -> str:
 
 def _tie_reason(path: str, tie: Tie) -> str:
     edge, source, target = tie
+    here = tie.end_in(path)
     if edge.rel == "co_changes":
-        return f"often changes with {target.path if source.path == path else source.path}"
-    ends = [
-        node.symbol or "this file" if node.path == path else node.code or node.id for node in (source, target)
-    ]
+        return f"often changes with {file_of(target if source is here else source)}"
+    ends = [node.symbol or "this file" if node is here else node.ref for node in (source, target)]
     return f"{ends[0]} {edge.rel.replace('_', ' ')} {ends[1]}" + " (inferred)" * (edge.basis == "inferred")

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from okf.bundle.layout import Layout
 from okf.code.source import Freshness
 from okf.code.survey import survey
@@ -113,12 +115,16 @@ def open_federation(
         raise InputError("usage", "--engine fts ranks within one bundle, so it cannot search a workspace")
     _allow_open_files(_OTHER_FILES + _FILES_PER_MEMBER * len(members))
     with ExitStack() as stack:
-        views, missing = {}, {}
+        views, missing, names = {}, {}, dict[Path, str]()
         for name, folder in members.items():
             try:
-                seen = survey(member_layout(folder))
+                layout = member_layout(folder)
+                if (first := names.setdefault(layout.root, name)) != name:
+                    raise InputError("bad-config", f"it is the same bundle as {first}")
+                seen = survey(layout)
                 seen.tree()
-                views[name] = stack.enter_context(closing(BundleView(seen, options)))
+                only = tuple(glob.removeprefix(qualified(name, "")) for glob in options.only)
+                views[name] = stack.enter_context(closing(BundleView(seen, replace(options, only=only))))
             except (OkfError, OSError) as error:
                 missing[name] = str(error)
         if not views:

@@ -4,11 +4,12 @@ import os
 import re
 from pathlib import Path
 
-from okf.bundle.layout import Layout, layout_at
+from okf.bundle.layout import Layout, layout_at, nearest_config
 from okf.bundle.settings import load_config, read_toml, user_file
 from okf.errors import InputError
 
 _NAME = re.compile(r"\w[\w.-]*")
+_CONTROL = re.compile(r"[\x00-\x1f]")
 _EXAMPLE = 'such as billing = "../billing"'
 
 
@@ -24,9 +25,14 @@ def read_workspace(file: Path) -> dict[str, Path]:
         if not _NAME.fullmatch(name) or name == "federation":
             cause = "use letters, digits, `_`, `.` and `-`, and not the word federation"
             raise InputError("bad-config", f"{file}: {name!r} cannot name a member: {cause}")
-        if not isinstance(path, str) or not path or "\0" in path:
+        if not isinstance(path, str) or not path:
             hint = ". A name with a dot needs quotes" * isinstance(path, dict)
             raise InputError("bad-config", f"{file}: {name} must be a path, {_EXAMPLE}{hint}")
+        if "://" in path or path.startswith("git@"):  # not repeated, since it may hold a password
+            raise InputError("bad-config", f"{file}: {name} must be a folder, {_EXAMPLE}. Clone it first")
+        if _CONTROL.search(path):
+            cause = "write it with `/`, or double each backslash"
+            raise InputError("bad-config", f"{file}: {name} is read as {path!r}: {cause}")
         folder = Path(os.path.realpath(file.parent / os.path.expanduser(path.replace("\\", "/"))))
         if names.setdefault(folder, name) != name:
             raise InputError("bad-config", f"{file}: {names[folder]} and {name} are the same folder")
@@ -57,8 +63,20 @@ def member_layout(folder: Path) -> Layout:
     if not folder.is_dir():
         raise InputError("no-bundle", f"there is no folder {folder}")
     layout = layout_at(folder)
-    # Read as plain Markdown, a repository without a bundle would seem to depend on nothing.
-    is_bare_checkout = layout.root == folder and (folder / ".git").exists() and not layout.config_file
-    if is_bare_checkout and not (folder / "index.md").is_file():
-        raise InputError("no-bundle", f"{folder} has no bundle. Run `okf init` there")
+    # Read as plain Markdown, a project without a bundle would seem to depend on nothing.
+    is_plain = layout.root == folder and not layout.config_file and not (folder / "index.md").is_file()
+    if is_plain and ((folder / ".git").exists() or not _is_mostly_markdown(folder)):
+        around = nearest_config(folder)
+        advice = f"Name {around.parent} instead" if around else "Run `okf init` there"
+        raise InputError("no-bundle", f"{folder} has no bundle. {advice}")
     return layout
+
+
+def _is_mostly_markdown(folder: Path) -> bool:
+    from okf.code.languages import language_of
+
+    lead = 0
+    for _, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        lead += sum(1 if name.endswith(".md") else -bool(language_of(name)) for name in files)
+    return lead > 0

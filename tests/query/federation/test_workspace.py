@@ -1,6 +1,8 @@
 """Reads that span the members of a workspace."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -125,7 +127,37 @@ def test_context_finds_the_member_and_what_ties_it_to_others(top):
     assert found["files"][0]["path"] == "library:src/library/loans.py"
     found = top.json("context", "the overdue surcharge", *ALL)
     assert found["files"][0]["path"] == "billing:bill.py"
-    assert f"library:{FINES}" in [file["path"] for file in found["nearby"]]
+    fines = next(file for file in found["files"] if file["path"] == f"library:{FINES}")
+    assert fines["why"].startswith("billing:bill.py::invoice calls late_fee")
+    assert fines["symbols"][0] == {"name": "late_fee", "line": 6, "last": 8}
+    assert [card["id"] for card in top.json("context", "late_fee", *ALL)["knowledge"]][:1] == ["billing:cap"]
+
+
+def test_context_scores_the_members_as_it_would_one_repository(top):
+    sources = {
+        "one": {f"trays{n}.py": f"def wrap{n}(parcel, string): ...\n" for n in range(7)},
+        "two": {"ship.py": "def wrap_parcel(string, tape): ...\n", "other.py": "def tape(): ...\n"},
+    }
+    for name, files in {**sources, "both": sources["one"] | sources["two"]}.items():
+        repository(top.path / name, files)
+    top.write({"all.toml": '[members]\none = "one"\ntwo = "two"\n'})
+    task = ("context", "wrap_parcel runs out of string")
+    spanning, together = top.json(*task, *ALL)["files"], member(top, "both").json(*task)["files"]
+    assert spanning[0]["path"] == "two:ship.py"
+    assert [file | {"path": file["path"][4:]} for file in spanning] == together
+
+
+def test_context_keeps_the_same_path_in_two_members_apart(top):
+    files = {file["path"]: file for file in top.json("context", "take_back", *ALL)["files"]}
+    lines = [files[f"{name}:{DESK}"]["symbols"][0]["line"] for name in ("billing", "library")]
+    assert lines == [1, 5]
+
+
+def test_context_mends_the_damaged_index_of_one_member(top):
+    before = top.json("context", "late fee", *ALL)
+    with closing(sqlite3.connect(top.path / "library/knowledge/.okf-cache/chunks.sqlite")) as db, db:
+        db.execute("UPDATE postings SET by_chunk = x'c1'")
+    assert top.json("context", "late fee", *ALL) == before
 
 
 @pytest.mark.parametrize("command", ["impact", "pack", "search", "links", "context"])
@@ -145,6 +177,36 @@ def test_a_checkout_without_a_bundle_is_missing_and_not_empty(top):
     member(top, "raw").write({"a.py": "import library\n"}).commit()
     top.write({"all.toml": top.read("all.toml") + 'raw = "raw"\n'})
     assert "okf init" in top.json("show", "raw:a.py", *ALL, status=2)["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "files", "advice"),
+    [
+        ("unpacked", {"README.md": "# A\n", "src/a.py": "import library\n"}, "okf init"),
+        ("submodule", {".keep": ""}, "okf init"),
+        ("library/src", {}, "library instead"),
+        ("library/knowledge", {}, "the same bundle as library"),
+    ],
+)
+def test_a_folder_that_is_no_bundle_of_its_own_is_missing(top, path, files, advice):
+    member(top, path).write(files)
+    top.write({"all.toml": top.read("all.toml") + f'raw = "{path}"\n'})
+    raw = top.json("impact", FEE, *ALL)["provenance"]["members"][-1]
+    assert raw["state"] == "missing" and advice in raw["problem"]
+
+
+def test_a_plain_folder_of_markdown_is_a_member(top):
+    member(top, "wiki").write({"a.md": note("Ledger"), "b.md": note("B"), "build.py": "", ".app/a.js": ""})
+    top.write({"all.toml": top.read("all.toml") + 'wiki = "wiki"\n'})
+    assert top.json("show", "Ledger", *ALL)["id"] == "wiki:a"
+
+
+@pytest.mark.parametrize(
+    ("glob", "members"), [("src/**", {"billing", "library"}), ("billing:src/**", {"billing"})]
+)
+def test_only_may_take_a_members_prefix(top, glob, members):
+    found = top.json("search", "take_back", "--only", glob, *ALL)["results"]
+    assert {hit["member"] for hit in found} == members
 
 
 def test_edges_follow_edits_on_either_side(top):
@@ -204,11 +266,13 @@ def test_only_the_users_own_settings_choose_a_workspace(top):
         ("[members]\nlibrary = 1", "must be a path"),
         ('[members]\n"a:b" = "library"', "cannot name a member"),
         ('[members]\na = "library"\nb = "./library"', "the same folder"),
+        ('[members]\na = "..\\billing"', "double each backslash"),
+        ('[members]\na = "https://me:secret@example.com/a.git"', "Clone it first"),
     ],
 )
 def test_a_bad_workspace_file_is_named_with_the_cause(tmp_path, text, cause):
     said = Folder(tmp_path).write({"all.toml": text}).okf("search", "x", *ALL, status=2).err
-    assert "all.toml" in said and cause in said
+    assert "all.toml" in said and cause in said and "secret" not in said
 
 
 def test_validate_follows_links_into_members_only_with_a_workspace(top):

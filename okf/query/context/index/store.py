@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -33,6 +33,7 @@ CREATE TABLE postings (
 _WAIT_SECONDS = 30.0
 _BATCH = 400
 _CACHE_KIB = 64_000
+_FAULTS = (sqlite3.Error, OSError, msgspec.DecodeError)
 _decode_chunks = msgpack.Decoder(list[Chunk]).decode
 counts_by_chunk = msgpack.Decoder(dict[int, int]).decode
 
@@ -41,49 +42,91 @@ class Document(NamedTuple):
     key: str  # a source path, or a concept's id behind `documents.CONCEPT`
     length: int  # in terms
     size: int  # in chunks
+    member: str
 
 
 Posting = tuple[int, int, int, bytes]  # document, count, chunks that hold the term, `counts_by_chunk`
 
 
 class ChunkIndex:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        rows = db.execute("SELECT id, key, length, size FROM documents WHERE size")
-        self.documents = {row[0]: Document(*row[1:]) for row in rows}
+    """The members' indexes, read as one so that scores compare. They take turns to number documents."""
+
+    def __init__(self, members: Mapping[str, sqlite3.Connection]) -> None:
+        self._dbs = list(members.values())
+        rest = "key, length, size FROM documents WHERE size"
+        self.documents = {
+            number: Document(key, length, size, member)
+            for turn, member in enumerate(members)
+            for number, key, length, size in self._select(turn, "id", rest)
+        }
 
     def postings(self, term: str) -> list[Posting]:
-        query = "SELECT document, count, spread, by_chunk FROM postings WHERE term = ?"
-        return self._db.execute(query, (term,)).fetchall()
+        rest, found = "count, spread, by_chunk FROM postings WHERE term = ?", list[Posting]()
+        for turn in range(len(self._dbs)):
+            found += self._select(turn, "document", rest, term)
+        return found
 
     def chunks(self, documents: Collection[int]) -> dict[int, list[Chunk]]:
-        query = "SELECT id, chunks FROM contents WHERE id IN (SELECT value FROM json_each(?))"
-        rows = self._db.execute(query, (json.dumps(list(documents)),))
-        return {document: _decode_chunks(chunks) for document, chunks in rows}
+        own: dict[int, list[int]] = {}
+        for document in documents:
+            number, turn = divmod(document, len(self._dbs))
+            own.setdefault(turn, []).append(number)
+        rest = "chunks FROM contents WHERE id IN (SELECT value FROM json_each(?))"
+        return {
+            document: _decode_chunks(chunks)
+            for turn, numbers in sorted(own.items())
+            for document, chunks in self._select(turn, "id", rest, json.dumps(numbers))
+        }
+
+    def _select(self, turn: int, number: str, rest: str, *values: str) -> sqlite3.Cursor:
+        return self._dbs[turn].execute(f"SELECT {number} * {len(self._dbs)} + {turn}, {rest}", values)
 
 
-def with_index(source: Source, work: Callable[[ChunkIndex], T]) -> T:
-    """Run `work` on an index of the tree as it is now. Where the cache cannot serve, on one in memory."""
-    layout = source.survey.listing.layout
+def with_index(sources: Mapping[str, Source], work: Callable[[ChunkIndex], T]) -> T:
+    """Run `work` on an index of each member's tree as it is now. Where a cache cannot serve, in memory."""
+
+    def run(opened: Callable[[Source], sqlite3.Connection]) -> T:
+        with ExitStack() as stack:
+            dbs = {member: stack.enter_context(closing(opened(one))) for member, one in sources.items()}
+            return work(ChunkIndex(dbs))
+
     for _ in range(2):
         try:
-            return _run(source, cache_file(layout, CHUNKS_NAME), work)
-        except (sqlite3.Error, OSError, msgspec.DecodeError) as fault:
+            return run(_cached)
+        except _FAULTS as fault:
             if not is_damaged(fault):
                 break
-            discard_database(layout.root / CACHE_NAME / CHUNKS_NAME)
-    return _run(source, None, work)
+            for source in sources.values():  # a row that cannot be read does not say whose it is
+                _discard(source)
+    return run(_current)
 
 
-def _run(source: Source, file: Path | None, work: Callable[[ChunkIndex], T]) -> T:
+def _cached(source: Source) -> sqlite3.Connection:
+    for _ in range(2):
+        try:
+            return _current(source, cache_file(source.survey.listing.layout, CHUNKS_NAME))
+        except _FAULTS as fault:
+            if not is_damaged(fault):
+                break
+            _discard(source)
+    return _current(source)
+
+
+def _discard(source: Source) -> None:
+    discard_database(source.survey.listing.layout.root / CACHE_NAME / CHUNKS_NAME)
+
+
+def _current(source: Source, file: Path | None = None) -> sqlite3.Connection:
     settings = source.survey.listing.layout.settings.code
     version = f"{program_digest('code', 'format')} {program_digest('query/context/index')} {settings}"
     stamps = current_stamps(source.survey)
-    with closing(open_database(file, _SCHEMA, version, _WAIT_SECONDS)) as db:
+    with ExitStack() as unless_done:
+        db = unless_done.enter_context(closing(open_database(file, _SCHEMA, version, _WAIT_SECONDS)))
         if changed := _changed(db, stamps):
             _catch_up(db, source, changed, stamps)
         db.execute("BEGIN")
-        return work(ChunkIndex(db))
+        unless_done.pop_all()
+    return db
 
 
 def _changed(db: sqlite3.Connection, stamps: Mapping[str, Stamp]) -> list[str]:
@@ -103,6 +146,7 @@ def _catch_up(
         with transaction(db):
             _forget(db, batch)
             _insert(db, batch, stamps)
+    db.execute("PRAGMA shrink_memory")  # it stays open while the other members catch up
 
 
 def _forget(db: sqlite3.Connection, keys: Iterable[str]) -> None:
