@@ -58,7 +58,7 @@ class Inputs:
         return list(filter(matcher(globs), self.paths))
 
     def text(self, path: str, limit: int = MAX_INPUT_BYTES) -> str:
-        """A file of the repository, with LF line ends. Raises `UnusableError` or `OSError`."""
+        """A file of the repository, with LF line ends. Raises `UnusableError`, `OSError` or `GitError`."""
         if blob := self._blobs.get(path):
             data = git_bytes(self.layout.repository, "cat-file", "blob", blob)
         else:
