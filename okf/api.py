@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from okf.bundle.layout import Layout, find_layout, layout_at
+from okf.bundle.layout import Layout, find_layout, layout_at, layout_if_any
 from okf.bundle.settings import Engine
 from okf.errors import InputError
 from okf.format.model import Edge
@@ -302,7 +302,8 @@ def open(
         raise InputError("usage", f"engine {engine!r} is none of {', '.join(get_args(Engine))}, fts")
     if sum(map(bool, (session, workspace, store))) > 1:
         raise InputError("usage", "give only one of session, workspace and store")
-    here = _find(optional=bool(workspace or store)) if path is None else layout_at(Path(path))
+    find = layout_if_any if workspace or store else find_layout
+    here = find() if path is None else layout_at(Path(path))
     for warning in here.config.warnings if here else ():
         warnings.warn(warning, stacklevel=2)
     options = ReadOptions(engine=engine, require_fresh=require_fresh, only=_several(only))
@@ -314,15 +315,6 @@ def init(repository: PathLike = ".", *, local_code: bool = False) -> Bundle:
     bundle = Bundle(set_up(Path(repository), local_code=local_code), ReadOptions())
     bundle.sync()
     return bundle
-
-
-def _find(*, optional: bool) -> Layout | None:
-    try:
-        return find_layout()
-    except InputError as error:
-        if optional and error.code == "no-bundle":
-            return None
-        raise
 
 
 def _path(given: PathLike | None) -> Path | None:

@@ -57,6 +57,16 @@ def find_layout(bundle: str | os.PathLike[str] | None = None, start: Path | None
     return layout_around(start or Path.cwd())
 
 
+def layout_if_any(bundle: str | os.PathLike[str] | None = None) -> Layout | None:
+    """As `find_layout`, but None where no bundle is named and none is found."""
+    try:
+        return find_layout(bundle)
+    except InputError as error:
+        if bundle or error.code != "no-bundle":
+            raise
+        return None
+
+
 def layout_at(path: Path) -> Layout:
     """The bundle at a path, which may also be the root of a repository that has one."""
     path = path.expanduser()

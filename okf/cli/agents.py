@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from okf.cli.command import Command, Reply, add_read_flags, read_options
+from okf.cli.command import Command, Reply, add_read_flags
+from okf.cli.opening import read_options
 from okf.hosts.hook import entry
 from okf.hosts.hook.call import EVENTS
 

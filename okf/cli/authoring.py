@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from okf.bundle.layout import Layout
-from okf.cli.command import Command, Reply, layout_of, read_text
-from okf.cli.reading import REF_HELP
+from okf.cli.command import REF_HELP, Command, Reply, add_write_flags, read_text
+from okf.cli.opening import layout_of
 from okf.cli.terminal import inert, paint, warn
 from okf.cli.usage import did_you_mean
 from okf.format.model import Edge
@@ -21,12 +21,6 @@ from okf.write.vocabulary import Vocabulary, vocabulary
 
 _READ_KEYS = ("title", "description", "tags", "status", "stale_after", "truth_state")
 _FORCE = "also change a concept whose truth_state is snapshot, superseded or archived"
-
-
-def add_write_flags(parser: ArgumentParser, *, force: str = "") -> None:
-    parser.add_argument("--actor", metavar="NAME", help="who writes; a person's name starts with human:")
-    if force:
-        parser.add_argument("--force", action="store_true", help=force)
 
 
 def _file(layout: Layout, concept: str) -> str:

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading, reading_bundle
+from okf.cli.command import REF_HELP, Command, Reply, add_read_flags, at_least
 from okf.cli.impact import add_subject_flags, wants_diff
-from okf.cli.impact_text import blind_spots_text, co_changes_text, cut, heading, more
-from okf.cli.reading import REF_HELP
+from okf.cli.impact_text import blind_spots_text, co_changes_text
+from okf.cli.lists import cut, heading, more
+from okf.cli.opening import reading, reading_bundle
 from okf.cli.report_text import report_text
 from okf.cli.terminal import card_text, inert, paint, plural, warn
 from okf.query import history, report

@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, read_text, reading
+from okf.cli.command import Command, Reply, add_read_flags, at_least, read_text
+from okf.cli.opening import reading
 from okf.cli.terminal import inert
 from okf.errors import InputError
 from okf.query.context import LIMIT, Context
@@ -19,7 +20,7 @@ def _flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-tokens", type=at_least(1), metavar="N", help="cut the map to this size (default: 32000)"
     )
-    add_read_flags(parser)
+    add_read_flags(parser, spanning=True)
 
 
 def _context(args: Namespace) -> Reply:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from okf.bundle.files import write_atomically
-from okf.cli.command import Command, Reply, add_read_flags, at_least, layout_of, reading
+from okf.cli.command import Command, Reply, add_read_flags, at_least
+from okf.cli.opening import layout_of, reading
 from okf.errors import InputError
 from okf.export.c4 import to_c4
 from okf.export.dot import to_dot

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from okf.bundle.layout import find_layout, nearest_config
-from okf.cli.command import Command, Reply, add_read_flags, read_options
+from okf.cli.command import Command, Reply, add_read_flags
+from okf.cli.opening import read_options
 from okf.cli.terminal import inert, paint, plural, warn
 from okf.errors import InputError
 from okf.hosts.doctor import Diagnosis, doctor

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
+from okf.cli.command import REF_HELP, Command, Reply, add_read_flags, at_least
 from okf.cli.impact_text import impact_text
-from okf.cli.reading import REF_HELP
+from okf.cli.opening import reading
 from okf.errors import InputError
 from okf.query.federation.impact import impact_across, impact_of_diff_across
 from okf.query.impact import DEPTH, LIMIT, Impact
@@ -39,7 +39,7 @@ def _flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=at_least(0), metavar="N", help=f"hits in each group (default: {LIMIT})"
     )
-    add_read_flags(parser)
+    add_read_flags(parser, spanning=True)
 
 
 def _impact(args: Namespace) -> Reply:

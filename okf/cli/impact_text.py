@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from okf.cli.lists import BRIEF_LINES, cut, heading, more
 from okf.cli.terminal import card_text, inert, paint
 from okf.query.blind_spots import BlindSpot
-from okf.query.bounds import CutFrom, indent
+from okf.query.bounds import CutFrom
 from okf.query.co_changes import CoChange
 from okf.query.diff import Change, Diff
 from okf.query.impact import Hit, Impact
 from okf.query.reach import Group
 from okf.query.results import Card, describe_rel
+from okf.query.trees import in_tree_order
 
 _TITLES: dict[Group, str] = {"knowledge": "Knowledge", "system": "Systems", "code": "Code", "test": "Tests"}
 # Unless --limit asks for more, the text stops here, so that a hub's report still fits a screen or two.
 _BRIEF: dict[Group, int] = {"knowledge": 20, "system": 30, "code": 40, "test": 15}
-_BRIEF_OTHERS = 8
 _BRIEF_PLACES = 3
+_BRIEF_NAMES = 3
 
 
 def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
@@ -46,25 +48,9 @@ def impact_text(result: Impact, *, in_full: bool = False) -> Iterator[str]:
     yield from ("\n" + inert(note) for note in result.provenance.notes())
 
 
-def heading(title: str, count: int) -> str:
-    return "\n" + paint(f"{title} ({count:,})", "bold underline")
-
-
-def cut(lines: Sequence[str], in_full: bool, length: int = _BRIEF_OTHERS, total: int = 0) -> Iterator[str]:
-    """The first lines, and how many more there are."""
-    shown = lines[: None if in_full else length]
-    yield from shown
-    if max(total, len(lines)) > len(shown):
-        yield more(len(shown), max(total, len(lines)))
-
-
-def more(shown: int, total: int) -> str:
-    return f"  and {total - shown:,} more: --limit {total} shows all"
-
-
 def _some(names: Sequence[str], total: int | None) -> str:
-    rest = (total or len(names)) - 3
-    return inert(", ".join(names[:3])) + f" and {rest:,} more" * (rest > 0)
+    rest = (total or len(names)) - _BRIEF_NAMES
+    return inert(", ".join(names[:_BRIEF_NAMES])) + f" and {rest:,} more" * (rest > 0)
 
 
 def _owners(result: Impact, in_full: bool) -> Iterator[str]:
@@ -103,20 +89,13 @@ def _change(change: Change, left_total: int | None) -> str:
 
 def _tree(hits: Sequence[Hit], known: Mapping[str, Card]) -> Iterator[str]:
     """A hit stands under the one that led to it, where that is in the same group."""
-    shown = {hit.id for hit in hits}
-    below: dict[str | None, list[Hit]] = {}
-    for hit in hits:
-        below.setdefault(hit.parent if hit.parent in shown else None, []).append(hit)
-    todo = [(hit, 1) for hit in reversed(below.get(None, ()))]
-    while todo:
-        hit, level = todo.pop()
+    for hit, margin in in_tree_order(hits, lambda hit: hit.id, lambda hit: hit.parent):
         critical = paint(f"  {hit.criticality}", "red") if hit.criticality in ("high", "critical") else ""
-        why = paint(reason(hit, known), "dim")
-        yield f"{indent(level)}{card_text(hit, with_type=not hit.code)}{critical}  {why}"
-        todo += [(inner, level + 1) for inner in reversed(below.get(hit.id, ()))]
+        why = paint(_reason(hit, known), "dim")
+        yield f"  {margin}{card_text(hit, with_type=not hit.code)}{critical}  {why}"
 
 
-def reason(hit: Hit, known: Mapping[str, Card]) -> str:
+def _reason(hit: Hit, known: Mapping[str, Card]) -> str:
     """The edge that led to a hit, as seen from the hit."""
     forward = hit.via.target == hit.id
     other = hit.via.source if forward else hit.via.target
@@ -136,7 +115,7 @@ def blind_spots_text(spots: Sequence[BlindSpot], total: int, in_full: bool) -> I
     for spot in spots:
         places.setdefault(spot.reason, []).append(f"{spot.path}:{spot.line}")
     count = 0
-    for why, listed in list(places.items())[: None if in_full else _BRIEF_OTHERS]:
+    for why, listed in list(places.items())[: None if in_full else BRIEF_LINES]:
         shown = listed[: None if in_full else _BRIEF_PLACES]
         count += len(shown)
         yield f"  {inert(why)}"

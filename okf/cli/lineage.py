@@ -1,14 +1,14 @@
 """`lineage`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
-from okf.cli.impact_text import more
-from okf.cli.reading import REF_HELP
+from okf.cli.command import REF_HELP, Command, Reply, add_read_flags, at_least
+from okf.cli.lists import more
+from okf.cli.opening import reading
 from okf.cli.terminal import card_text, paint
-from okf.query.bounds import indent
-from okf.query.lineage import DEPTH, LIMIT, Hop, Lineage, lineage
+from okf.query.lineage import DEPTH, LIMIT, Lineage, lineage
+from okf.query.trees import in_tree_order
 
 
 def _flags(parser: ArgumentParser) -> None:
@@ -37,22 +37,14 @@ def _text(result: Lineage, up: bool, down: bool) -> Iterator[str]:
     ):
         if wanted:
             yield "\n" + paint(title, "bold underline")
-            yield from _chain(result.root.id, hops, arrow) if hops else ["  nothing that the bundle knows of"]
+            for hop, margin in in_tree_order(hops, lambda hop: hop.id, lambda hop: hop.parent):
+                yield f"  {margin}{arrow} {card_text(hop)}"
+            if not hops:
+                yield "  nothing that the bundle knows of"
             if total > len(hops):
                 yield more(len(hops), total)
     if result.cut:
         yield "\nThere is more: raise --depth or --limit."
-
-
-def _chain(root: str, hops: Sequence[Hop], arrow: str) -> Iterator[str]:
-    below: dict[str, list[Hop]] = {}
-    for hop in hops:
-        below.setdefault(hop.parent, []).append(hop)
-    todo = below[root][::-1]
-    while todo:
-        hop = todo.pop()
-        yield f"{indent(hop.depth)}{arrow} {card_text(hop)}"
-        todo += below.get(hop.id, [])[::-1]
 
 
 COMMANDS = {"lineage": Command(_lineage, _flags, Lineage, "okf lineage marts.revenue.total --up")}

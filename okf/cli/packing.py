@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
-from okf.cli.reading import REF_HELP
+from okf.cli.command import REF_HELP, Command, Reply, add_read_flags, at_least
+from okf.cli.opening import reading
 from okf.cli.terminal import inert
 from okf.query.pack import HOPS, MAX_NODES, TINY_HOPS, TINY_NODES, Pack, pack
 
@@ -20,7 +20,7 @@ def _flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--tiny", action="store_true", help=f"{TINY_HOPS} hop and {TINY_NODES} nodes")
     parser.add_argument("-o", "--output", metavar="FILE", help="save the pack as a ContextPack concept")
-    add_read_flags(parser)
+    add_read_flags(parser, spanning=True)
 
 
 def _pack(args: Namespace) -> Reply:

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, read_text, reading_bundle
+from okf.cli.command import Command, Reply, add_read_flags, read_text
+from okf.cli.opening import reading_bundle
 from okf.cli.terminal import inert, plural
 from okf.errors import InputError
 from okf.playground.extract import extract

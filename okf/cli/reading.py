@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
-from okf.cli.impact_text import more
+from okf.cli.command import REF_HELP, Command, Reply, add_read_flags, at_least
+from okf.cli.lists import more
+from okf.cli.opening import reading
 from okf.cli.terminal import card_text, inert, paint, plural, warn
 from okf.cli.usage import did_you_mean, nearest
 from okf.format.markdown import BEGIN, END
@@ -15,7 +16,6 @@ from okf.query.lookup import Links, Shown, links, show
 from okf.query.results import describe_rel
 from okf.query.search import SearchResult, search
 
-REF_HELP = "a concept id, a source path, path::Name, path:LINE, a dotted name or a title"
 _IN_HEADING = ("type", "title", "code", "links", "generated")
 
 
@@ -24,7 +24,7 @@ def _search_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--type", action="append", default=[], help="only concepts of this type")
     parser.add_argument("--tag", action="append", default=[], help="only concepts with this tag")
     parser.add_argument("--limit", type=at_least(0), default=20, metavar="N", help="default: 20")
-    add_read_flags(parser, fts=True)
+    add_read_flags(parser, fts=True, spanning=True)
 
 
 def _search(args: Namespace) -> Reply:
@@ -59,16 +59,16 @@ def _search_text(result: SearchResult, filters: Sequence[str]) -> Iterator[str]:
 
 def _show_flags(parser: ArgumentParser) -> None:
     parser.add_argument("ref", metavar="REF", help=REF_HELP)
-    add_read_flags(parser)
+    add_read_flags(parser, spanning=True)
 
 
 def _show(args: Namespace) -> Reply:
     with reading(args) as view:
         result = show(view, args.ref)
-    return Reply(result, show_text(result))
+    return Reply(result, _show_text(result))
 
 
-def show_text(result: Shown) -> Iterator[str]:
+def _show_text(result: Shown) -> Iterator[str]:
     yield card_text(result)
     hidden = _IN_HEADING if result.code else _IN_HEADING[:2]
     fields = {key: value for key, value in result.frontmatter.items() if key not in hidden}
@@ -84,7 +84,7 @@ def _links_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=at_least(0), default=MOST, metavar="N", help=f"edges each way (default: {MOST})"
     )
-    add_read_flags(parser)
+    add_read_flags(parser, spanning=True)
 
 
 def _links(args: Namespace) -> Reply:
@@ -96,10 +96,10 @@ def _links(args: Namespace) -> Reply:
             _warn_of_slips(
                 "rel", [rel for rel in args.rel if not view.ontology.knows_rel(rel)], view.ontology.rel_names
             )
-    return Reply(result, links_text(result))
+    return Reply(result, _links_text(result))
 
 
-def links_text(result: Links) -> Iterator[str]:
+def _links_text(result: Links) -> Iterator[str]:
     yield card_text(result.root)
     cards = {card.id: card for card in result.nodes}
     outbound = [(edge, edge.target) for edge in result.edges if edge.source == result.root.id]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from okf.cli.impact_text import cut, heading
+from okf.cli.lists import cut, heading
 from okf.cli.terminal import inert, paint, plural
 from okf.query.report import Cycle, LanguageFigures, Report
 

@@ -4,8 +4,8 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from okf.cli.authoring import add_write_flags
-from okf.cli.command import Command, Reply, add_read_flags, at_least, layout_of, read_options, reading_bundle
+from okf.cli.command import Command, Reply, add_read_flags, add_write_flags, at_least
+from okf.cli.opening import layout_of, read_options, reading_bundle
 from okf.cli.terminal import inert, paint, plural
 from okf.query.bounds import MOST
 from okf.query.review import Review, review

@@ -3,7 +3,8 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 
-from okf.cli.command import Command, Reply, layout_of
+from okf.cli.command import Command, Reply
+from okf.cli.opening import layout_of
 from okf.cli.terminal import inert, paint, plural
 from okf.write.sessions.closing import Closed, close_session
 from okf.write.sessions.opening import Session, Sessions, abort_session, list_sessions, open_session

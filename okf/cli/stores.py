@@ -4,7 +4,8 @@ import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 
-from okf.cli.command import Command, Reply, layout_of, read_text
+from okf.cli.command import Command, Reply, read_text
+from okf.cli.opening import layout_of
 from okf.cli.terminal import inert, paint, plural, warn
 from okf.stores.asking import StoreStatus, store_query, store_status
 from okf.stores.driver import Table

@@ -17,7 +17,7 @@ GROUPS = {
         ("links", "reading", "list a concept's edges"),
         ("pack", "packing", "brief someone on one concept, within a token budget"),
         ("context", "context", "find the files and decisions for a task in plain words"),
-        ("why", "stories", "tell the decisions and changes behind a symbol or feature"),
+        ("why", "why", "tell the decisions and changes behind a symbol or feature"),
         ("lineage", "lineage", "follow data to its sources or its consumers"),
     ),
     "Before and after a change": (

@@ -1,4 +1,4 @@
-"""Colour and progress, on a terminal only."""
+"""Text for people: warnings, cards and, on a terminal only, colour and progress."""
 
 import os
 import re
@@ -36,8 +36,8 @@ def warn(message: str) -> None:
     print(f"okf: warning: {_CONTROL.sub('?', message)}", file=sys.stderr)
 
 
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def card_text(card: "Card", *, with_type: bool = True) -> str:

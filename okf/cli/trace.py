@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from okf.cli.authoring import add_write_flags
-from okf.cli.command import Command, Reply, layout_of, read_text
+from okf.cli.command import Command, Reply, add_write_flags, read_text
+from okf.cli.opening import layout_of
 from okf.cli.terminal import inert, plural
 from okf.cli.validating import validation_text
 from okf.errors import InputError

@@ -9,7 +9,8 @@ from pathlib import Path
 from okf.bundle.git import git
 from okf.bundle.layout import Layout, checkout_around
 from okf.bundle.reconcile import Skipped
-from okf.cli.command import Command, Reply, layout_of
+from okf.cli.command import Command, Reply
+from okf.cli.opening import layout_of
 from okf.cli.terminal import inert, paint, plural
 from okf.query.view import open_view
 from okf.write.sync import SyncReport, sync

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, checkout_of, opened, read_options
+from okf.cli.command import Command, Reply, add_read_flags, at_least
+from okf.cli.opening import checkout_of, opened, read_options
 from okf.cli.terminal import inert, paint, plural
 from okf.errors import InputError
 from okf.query.bounds import MOST

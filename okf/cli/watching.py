@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 
 from okf.bundle.parallel import may_spawn
 from okf.bundle.watcher_client import HAS_SOCKETS, TERMINAL_VARIABLES
-from okf.cli.command import Command, Reply, layout_of
+from okf.cli.command import Command, Reply
 from okf.cli.dispatch import run
+from okf.cli.opening import layout_of
 from okf.errors import InputError
 
 if TYPE_CHECKING:

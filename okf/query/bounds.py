@@ -11,7 +11,6 @@ from okf.format.model import Edge
 
 MOST = 1000  # entries of a list that has no smaller limit of its own
 _WHOLE = ("provenance", "cut_from")
-_DEEPEST_INDENT = 20
 
 # Each list that was cut, by its place in the JSON (`diff.changes`, `owners.0.paths`), with its full length.
 CutFrom = dict[str, int]
@@ -59,8 +58,3 @@ def _turns(items: Sequence[T], kind: Callable[[T], Hashable]) -> Iterator[tuple[
     for place, item in enumerate(items):
         counts[key := kind(item)] += 1
         yield counts[key], place
-
-
-def indent(depth: int) -> str:
-    """For a line of a tree. It stops growing, or the text of a chain would grow with its square."""
-    return "  " * min(depth, _DEEPEST_INDENT)

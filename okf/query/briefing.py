@@ -8,8 +8,8 @@ from okf.code.facts import Span
 from okf.code.languages import language_of
 from okf.format.markdown import code_span, escape, fenced, outside_block, prose, shorten, split_block
 from okf.format.model import Edge, Node
-from okf.query.bounds import indent
 from okf.query.results import Card, Provenance, describe_rel
+from okf.query.trees import in_tree_order
 from okf.query.view import View
 
 # A longer file or class is given as an outline: in full it would bury the rest of the pack.
@@ -165,25 +165,16 @@ def _referenced_by(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
 
 def _neighbours(view: View, briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
     """Each node under the one that led to it, so that the list reads as a tree."""
-    below: dict[str, list[Step]] = {}
     rels: dict[tuple[str, str], list[str]] = {}
-    inside = {step.node.id for step in briefing.kept}
     for edge in briefing.edges:
         rels.setdefault((edge.source, edge.target), []).append(describe_rel(edge))
-    for step in briefing.kept[1:]:
-        if step.via and step.via.source in inside:
-            below.setdefault(step.via.source, []).append(step)
-    lines, root = [], briefing.kept[0].node
-    todo = [(step, root.id, 0) for step in reversed(below.get(root.id, ()))]
-    while todo:
-        step, parent, depth = todo.pop()
-        margin = indent(depth)
-        lines.append(
-            f"{margin}- {escape(', '.join(rels[parent, step.node.id]))} {card_line(cards[step.node.id])}"
-        )
-        if quote := quote_of(view, step.node):
+    ways, lines = [step.via for step in briefing.kept[1:] if step.via], []
+    nodes = {step.node.id: step.node for step in briefing.kept}
+    for via, margin in in_tree_order(ways, lambda via: via.target, lambda via: via.source):
+        said = escape(", ".join(rels[via.source, via.target]))
+        lines.append(f"{margin}- {said} {card_line(cards[via.target])}")
+        if quote := quote_of(view, nodes[via.target]):
             lines.append(f"{margin}  {quote}")
-        todo += [(inner, step.node.id, depth + 1) for inner in reversed(below.get(step.node.id, ()))]
     if lines:
         yield from ("## What it points at", "\n".join(lines))
     yield from _disputes(view, briefing)

@@ -7,7 +7,7 @@ import pytest
 
 import okf
 from okf.bundle import catalogs
-from okf.query import bounds, briefing, results
+from okf.query import briefing, results
 from okf.query.bounds import MOST
 from tests.folders import FINES, Folder, note, repository
 
@@ -106,7 +106,7 @@ def test_an_ordinary_answer_is_not_cut(library):
 )
 def test_a_chain_deeper_than_the_stack_is_printed_in_lines_of_bounded_length(chain, command):
     lines = chain.okf(*command).out.splitlines()
-    assert len(lines) > 1100 and max(map(len, lines)) < len(bounds.indent(2000)) + 80 < 200
+    assert len(lines) > 1100 and max(map(len, lines)) < 120
 
 
 @pytest.fixture(scope="module")

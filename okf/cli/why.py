@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from okf.cli.command import Command, Reply, add_read_flags, at_least, reading
-from okf.cli.reading import REF_HELP
+from okf.cli.command import REF_HELP, Command, Reply, add_read_flags, at_least
+from okf.cli.opening import reading
 from okf.cli.terminal import card_text, inert, paint
 from okf.query.why import LIMIT, Reason, Why, why
 
