@@ -5,14 +5,14 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from okf.bundle.layout import Layout, find_layout, layout_at, layout_if_any
-from okf.bundle.settings import Engine
 from okf.errors import InputError
 from okf.format.model import Edge
 from okf.query import history, lineage, report, why
 from okf.query.bounds import MOST
+from okf.query.context import LIMIT as CONTEXT_LIMIT
 from okf.query.context import Context
 from okf.query.diff import touched_since
 from okf.query.federation.context import context_across
@@ -21,17 +21,18 @@ from okf.query.federation.view import open_workspace
 from okf.query.history import History
 from okf.query.impact import DEPTH, LIMIT, Basis, Impact
 from okf.query.lineage import Lineage
-from okf.query.lookup import Links, Shown, Subgraph, links, show, subgraph
+from okf.query.lookup import HOPS, Links, Shown, Subgraph, links, show, subgraph
 from okf.query.pack import Pack, pack
 from okf.query.reaching_tests import ReachingTests, reaching_tests, reaching_tests_of_diff
 from okf.query.report import Report
 from okf.query.results import Card, to_json
 from okf.query.review import Review, review
+from okf.query.search import LIMIT as SEARCH_LIMIT
 from okf.query.search import SearchResult, search
 from okf.query.stale import Staleness, stale
 from okf.query.status import Status, status
 from okf.query.validate import Validation, validate
-from okf.query.view import BundleView, ReadOptions, View, open_view
+from okf.query.view import BundleView, ReadEngine, ReadOptions, View, open_view
 from okf.query.why import Why
 from okf.stores.view import open_store_view
 from okf.write import authoring
@@ -83,7 +84,12 @@ class Bundle:
         return status(self._layout, self._options)
 
     def search(
-        self, text: str, *, type: str | Sequence[str] = (), tag: str | Sequence[str] = (), limit: int = 20
+        self,
+        text: str,
+        *,
+        type: str | Sequence[str] = (),
+        tag: str | Sequence[str] = (),
+        limit: int = SEARCH_LIMIT,
     ) -> SearchResult:
         with self._span() as view:
             return search(view, text, types=_several(type), tags=_several(tag), limit=limit)
@@ -168,7 +174,7 @@ class Bundle:
         with self._view() as view:
             return lineage.lineage(view, ref, up=up, down=down, depth=depth, limit=limit)
 
-    def context(self, task: str, *, limit: int = 10, max_tokens: int | None = None) -> Context:
+    def context(self, task: str, *, limit: int = CONTEXT_LIMIT, max_tokens: int | None = None) -> Context:
         with self._span() as view:
             return context_across(view, task, limit=limit, max_tokens=max_tokens)
 
@@ -193,7 +199,7 @@ class Bundle:
         with self._view() as view, members as workspace:
             return validate(view, strict=strict, limit=limit, workspace=workspace)
 
-    def export(self, root: str | None = None, *, hops: int = 2) -> Subgraph:
+    def export(self, root: str | None = None, *, hops: int = HOPS) -> Subgraph:
         with self._view() as view:
             return subgraph(view, root, hops=hops)
 
@@ -289,7 +295,7 @@ class Bundle:
 def open(
     path: PathLike | None = None,
     *,
-    engine: Literal["auto", "index", "rg", "scan", "fts"] | None = None,
+    engine: ReadEngine | None = None,
     require_fresh: bool = False,
     only: str | Sequence[str] = (),
     actor: str | None = None,
@@ -298,8 +304,8 @@ def open(
     store: str | None = None,
 ) -> Bundle:
     """Open a bundle or the repository that has one. Without a path, find it as the command line does."""
-    if engine not in (None, *get_args(Engine), "fts"):
-        raise InputError("usage", f"engine {engine!r} is none of {', '.join(get_args(Engine))}, fts")
+    if engine not in (None, *get_args(ReadEngine)):
+        raise InputError("usage", f"engine {engine!r} is none of {', '.join(get_args(ReadEngine))}")
     if sum(map(bool, (session, workspace, store))) > 1:
         raise InputError("usage", "give only one of session, workspace and store")
     find = layout_if_any if workspace or store else find_layout

@@ -12,9 +12,10 @@ from okf.bundle.reconcile import Plan, Skipped
 from okf.bundle.walk import Listing
 from okf.format.draft import heal_block
 from okf.format.line_ends import dressed_like, plain_text
-from okf.format.markdown import code_span, escape, link_to, marked, prose, shorten, split_block
+from okf.format.markdown import BEGIN, code_span, escape, link_to, marked, prose, shorten, split_block
 from okf.format.model import Node, Record
 from okf.format.names import ConceptId, by_id, catalog_of, folder_of, is_catalog
+from okf.format.problems import UnreadableError
 from okf.format.yaml_text import dump_fields
 
 Records = Callable[[Collection[ConceptId]], Mapping[ConceptId, Record]]
@@ -151,7 +152,7 @@ def _rewrite(
     block = marked(_entries(catalog, nodes) + _rest(catalog, len(listed)))
     if parts:
         text = parts.before + block + parts.after
-    elif "<!-- okf:begin -->" in text.splitlines():
+    elif BEGIN in text.splitlines():
         raise ValueError("its okf:end line is missing; restore it")
     elif nodes or not old:
         text += "\n" * (2 - (len(text) - len(text.rstrip("\n")))) + block
@@ -160,7 +161,6 @@ def _rewrite(
 
 def _parse(layout: Layout, catalog: ConceptId, text: str) -> Record:
     from okf.format.concept import parse_concept
-    from okf.format.problems import UnreadableError
 
     try:
         return parse_concept(catalog, text.encode(), layout.site).record

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from okf.bundle.settings import CONFIG_NAME, Config, Settings, load_config
-from okf.bundle.sweeper import is_within
+from okf.bundle.sweeper import LEAVES_REPOSITORY, is_within
 from okf.errors import InputError
 from okf.format.model import Site
 
@@ -39,6 +39,10 @@ class Layout(Struct, frozen=True, dict=True):
     @property
     def has_code(self) -> bool:
         return self.config_file is not None and self.settings.code.enabled
+
+    def from_repository(self, path: str) -> str:
+        """A path in the bundle, from the repository root."""
+        return f"{self.prefix}/{path}" if self.prefix else path
 
     def holds(self, path: str | Path) -> bool:
         """Whether a path, with its links followed, lies in the repository and outside Git's own folder."""
@@ -91,7 +95,7 @@ def configured(file: Path) -> Layout:
     """The layout that an okf.toml describes. The bundle's folder need not exist yet."""
     repository = file.parent
     if not is_within(str(file), str(repository)):
-        raise InputError("bad-config", f"{file}: a link that leaves the repository is not followed")
+        raise InputError("bad-config", f"{file}: {LEAVES_REPOSITORY}")
     config = load_config(file)
     name = config.settings.bundle
     is_remote = name.replace("\\", "/").startswith("//")  # on Windows, to resolve it is to log in to its host

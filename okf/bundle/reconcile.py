@@ -34,12 +34,11 @@ class Outcome(Struct):
 
     @classmethod
     def of(cls, plan: Plan, layout: Layout) -> "Outcome":
-        prefix = layout.prefix + "/" if layout.prefix else ""
         return cls(
             [path for path, data in plan.changes.items() if data is not None],
             [path for path, data in plan.changes.items() if data is None],
             plan.unchanged,
-            [Skipped(prefix + file.path, file.reason) for file in plan.blocked],
+            [Skipped(layout.from_repository(file.path), file.reason) for file in plan.blocked],
         )
 
     def add(self, other: "Outcome") -> None:

@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+LEAVES_REPOSITORY = "a link that leaves the repository is not followed"
+
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # a stat from the folder's descriptor skips the path lookup
 _INSTALLED = ("node_modules", "site-packages", "bower_components")
 
@@ -100,7 +102,7 @@ class Sweeper:
     def may_follow(self, path: str) -> bool:
         file = f"{self._root}/{path}"
         if not is_within(file, self._repository):
-            self.passed_over[path] = "a link that leaves the repository is not followed"
+            self.passed_over[path] = LEAVES_REPOSITORY
             return False
         return os.path.isfile(file)
 

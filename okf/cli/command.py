@@ -4,9 +4,11 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
+from okf.bundle.settings import Engine
 from okf.errors import InputError
+from okf.query.view import ReadEngine
 
 REF_HELP = "a concept id, a source path, path::Name, path:LINE, a dotted name or a title"
 
@@ -42,7 +44,7 @@ def at_least(minimum: int) -> Callable[[str], int]:
 
 def add_read_flags(parser: ArgumentParser, *, fts: bool = False, spanning: bool = False) -> None:
     """`spanning` is for a command whose answer can span repositories."""
-    engines = ("auto", "index", "rg", "scan", *["fts"] * fts)
+    engines = get_args(ReadEngine if fts else Engine)
     parser.add_argument(
         "--engine", choices=engines, help="how to find candidates" + "; fts ranks by bm25" * fts
     )

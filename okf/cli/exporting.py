@@ -14,7 +14,7 @@ from okf.export.graphml import to_graphml
 from okf.export.mermaid import to_mermaid
 from okf.export.neo4j import to_neo4j
 from okf.export.oracle import to_oracle
-from okf.query.lookup import Subgraph, subgraph
+from okf.query.lookup import HOPS, Subgraph, subgraph
 from okf.query.results import json_pieces
 from okf.query.view import View
 from okf.stores.domains import checked_name, origin_of
@@ -34,7 +34,9 @@ def _flags(parser: ArgumentParser) -> None:
     parser.add_argument("--domain", metavar="NAME", help="for neo4j and oracle (default: the repository's)")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="write the files to this folder")
     parser.add_argument("--root", metavar="REF", help="only what lies around this concept")
-    parser.add_argument("--hops", type=at_least(0), default=2, metavar="N", help="with --root (default: 2)")
+    parser.add_argument(
+        "--hops", type=at_least(0), default=HOPS, metavar="N", help=f"with --root (default: {HOPS})"
+    )
     add_read_flags(parser)
 
 

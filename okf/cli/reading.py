@@ -14,7 +14,7 @@ from okf.format.yaml_text import dump_fields
 from okf.query.bounds import MOST
 from okf.query.lookup import Links, Shown, links, show
 from okf.query.results import describe_rel
-from okf.query.search import SearchResult, search
+from okf.query.search import LIMIT, SearchResult, search
 
 _IN_HEADING = ("type", "title", "code", "links", "generated")
 
@@ -23,7 +23,7 @@ def _search_flags(parser: ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="terms that must all occur")
     parser.add_argument("--type", action="append", default=[], help="only concepts of this type")
     parser.add_argument("--tag", action="append", default=[], help="only concepts with this tag")
-    parser.add_argument("--limit", type=at_least(0), default=20, metavar="N", help="default: 20")
+    parser.add_argument("--limit", type=at_least(0), default=LIMIT, metavar="N", help=f"default: {LIMIT}")
     add_read_flags(parser, fts=True, spanning=True)
 
 

@@ -4,6 +4,7 @@ import re
 
 from okf.format.fences import Parts
 from okf.format.problems import UnreadableError
+from okf.format.splices import spliced
 
 _OPENING = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CLOSING = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
@@ -27,10 +28,11 @@ def _without_code_blocks(body: str) -> str:
     """`body` with only the line ends of its code blocks."""
     import pyromark
 
-    data, kept, done = body.encode(), [], 0
+    data, blanks = body.encode(), []
     for event, span in pyromark.events_with_range(body):
         match event:
             case {"Start": {"CodeBlock": _}}:
-                kept += [data[done : span["start"]], b"\n" * data.count(b"\n", span["start"], span["end"])]
-                done = span["end"]
-    return b"".join([*kept, data[done:]]).decode()
+                blanks.append(
+                    (span["start"], span["end"], b"\n" * data.count(b"\n", span["start"], span["end"]))
+                )
+    return spliced(data, blanks).decode()

@@ -10,6 +10,7 @@ from msgspec import Struct
 from okf.format.line_ends import dressed_like, plain_text
 from okf.format.markdown import escape, marked, outside_block, split_block
 from okf.format.names import ConceptId
+from okf.format.problems import UnreadableError
 from okf.format.yaml_text import block_lines, dump_fields
 
 RETIRED = "What this concept described is gone. It stays for the notes that it holds."
@@ -158,7 +159,6 @@ def _is_added(entry: object, claim: Claim) -> bool:
 
 def _fields_and_body(plain: bytes) -> tuple[dict[str, Any], str]:
     from okf.format.frontmatter import parse_envelope
-    from okf.format.problems import UnreadableError
 
     try:
         envelope = parse_envelope(plain)

@@ -18,15 +18,14 @@ from okf.errors import InputError
 from okf.format.fences import Parts, split_file, with_lf
 from okf.format.frontmatter import split_tags
 from okf.format.problems import MAX_FRONTMATTER_DEPTH, UnreadableError
-from okf.format.yaml_repair import TOP_LEVEL_KEY, read_yaml
+from okf.format.splices import spliced
+from okf.format.yaml_repair import TOP_LEVEL_KEY, quotings, read_yaml
 from okf.format.yaml_scalars import field_name
 from okf.format.yaml_spans import Entry, Node, Step, descend, outline
 from okf.format.yaml_splices import Splice, add_entry, mapping_to_list, remove_entry, replace_value
 from okf.format.yaml_text import double_quoted, inline
 
 FieldPath = str | tuple[Step, ...]
-
-_CONFLICT_MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?")
 
 
 class _File(Struct, frozen=True):
@@ -131,7 +130,7 @@ def replace_body(data: bytes, body: str) -> bytes:
     body = ("\n" if body and is_fence_unended else "") + with_lf(body)
     head = _common_length(parts.body, body)
     tail = _common_length(parts.body[head:][::-1], body[head:][::-1])
-    return _spliced(
+    return _applied(
         data, [Splice(head, len(parts.body) - tail, body[head : len(body) - tail])], parts.body_start
     )
 
@@ -139,28 +138,17 @@ def replace_body(data: bytes, body: str) -> bytes:
 def quote_repaired(data: bytes) -> bytes:
     """Put in quotes each value that is read as typed because it is not YAML."""
     parts = split_file(data)
-    splices = [Splice(each.start, each.end, double_quoted(each.text)) for each in read_yaml(parts).repairs]
-    return _spliced(data, splices, parts.yaml_start)
+    return _applied(data, quotings(read_yaml(parts).repairs), parts.yaml_start)
 
 
 def foreign_fields_text(data: bytes, owned: Set[str]) -> str:
-    """The comments, and the top-level entries whose keys are not in `owned`, as typed, with LF line ends.
-
-    It reads lines and not YAML, so that a generator can heal a merge conflict: the markers go, and
-    the foreign lines of both sides stay.
-    """
+    """The comments, and the top-level entries whose keys are not in `owned`, as typed, with LF line ends."""
     return "".join(f"{line}\n" for line in _foreign_lines(split_file(data).yaml or "", owned))
 
 
 def _foreign_lines(yaml: str, owned: Set[str]) -> Iterator[str]:
-    is_foreign = was_foreign = True
+    is_foreign = True
     for line in yaml.split("\n")[:-1]:
-        if marker := _CONFLICT_MARKER.fullmatch(line):
-            if marker[1] == "<":
-                was_foreign = is_foreign
-            elif marker[1] != ">":
-                is_foreign = was_foreign  # each side continues the entry that the conflict began in
-            continue
         if key := TOP_LEVEL_KEY.match(line):
             is_foreign = field_name(key[1].strip("\"' \t")) not in owned
         if is_foreign:
@@ -176,7 +164,7 @@ def _open(data: bytes) -> _File:
 
 
 def _with_frontmatter(data: bytes) -> bytes:
-    return _spliced(data, [Splice(0, 0, "---\n---\n")], 0) if split_file(data).yaml is None else data
+    return _applied(data, [Splice(0, 0, "---\n---\n")], 0) if split_file(data).yaml is None else data
 
 
 def _steps(path: FieldPath) -> tuple[Step, ...]:
@@ -224,7 +212,7 @@ def _without(old: Any, steps: Sequence[Step]) -> Any:
 
 
 def _checked(file: _File, steps: Sequence[Step], splices: Iterable[Splice], wanted: dict[Any, Any]) -> bytes:
-    data = _spliced(file.data, splices, file.parts.yaml_start)
+    data = _applied(file.data, splices, file.parts.yaml_start)
     refusal = f"cannot change `{_dotted(steps)}` and leave the rest as it is"
     try:
         after: dict[Any, Any] = read_yaml(split_file(data)).fields
@@ -249,7 +237,7 @@ def _reads_as(read: Any, given: Any) -> bool:
     return read == given or inline(given) in (read, inline(read), double_quoted(str(read)))
 
 
-def _spliced(data: bytes, splices: Iterable[Splice], origin: int) -> bytes:
+def _applied(data: bytes, splices: Iterable[tuple[int, int, str]], origin: int) -> bytes:
     """Apply splices, in order, whose offsets count from `origin` in the text that `split_file` gives."""
     raw = data.decode()
     bom = int(raw.startswith("\ufeff"))
@@ -260,11 +248,8 @@ def _spliced(data: bytes, splices: Iterable[Splice], origin: int) -> bytes:
     def in_raw(offset: int) -> int:
         return origin + offset + bom + bisect_left(pairs, origin + offset)
 
-    pieces, done = [], 0
-    for start, end, text in splices:
-        pieces += [raw[done : in_raw(start)], text.replace("\n", line_end)]
-        done = in_raw(end)
-    return "".join([*pieces, raw[done:]]).encode()
+    moved = ((in_raw(start), in_raw(end), text.replace("\n", line_end)) for start, end, text in splices)
+    return spliced(raw, moved).encode()
 
 
 def _common_length(one: str, other: str) -> int:

@@ -41,10 +41,6 @@ def parse_envelope(data: bytes) -> Envelope:
     return Envelope(fields, parts.body, parts.line_at(parts.body_start), tuple(_warnings(parts, reading)))
 
 
-def field_line(data: bytes, *path: Step) -> int:
-    return field_lines(data)(path)
-
-
 def field_lines(data: bytes) -> Callable[[Sequence[Step]], int]:
     """Gives the line of a key or list item; failing that, of the nearest one around it; failing that, 1."""
     try:

@@ -1,5 +1,6 @@
 """Concepts and edges, as the rest of okf sees them."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct, structs
@@ -77,6 +78,10 @@ class Edge(Struct, frozen=True, rename={"source": "from", "target": "to"}):
         return Edge(
             qualified(member, self.source), qualified(member, self.target), self.rel, self.basis, facts
         )
+
+
+def ends_of(edges: Iterable[Edge]) -> set[ConceptId]:
+    return {end for edge in edges for end in (edge.source, edge.target)}
 
 
 class Link(Struct, frozen=True, array_like=True, omit_defaults=True):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from okf.errors import InputError
 from okf.format.body import BodyLink, events, find_links
 from okf.format.frontmatter import parse_envelope
+from okf.format.splices import spliced
 
 _Span = tuple[int, int]
 
@@ -26,7 +27,7 @@ def relink_body(data: bytes, destination_for: Callable[[BodyLink], str]) -> byte
     changes = [(link, new) for link, new in wanted if new != link.destination]
     if not changes:
         return data
-    changed = _spliced(body, changes)
+    changed = _relinked(body, changes)
     found = [link.destination for link in find_links(changed.decode())]
     if found != [new for _, new in wanted]:
         missed = (link for (link, new), now in zip(wanted, found, strict=False) if now != new)
@@ -35,7 +36,7 @@ def relink_body(data: bytes, destination_for: Callable[[BodyLink], str]) -> byte
     return data[: len(data) - len(body)] + changed
 
 
-def _spliced(body: bytes, changes: list[tuple[BodyLink, str]]) -> bytes:
+def _relinked(body: bytes, changes: list[tuple[BodyLink, str]]) -> bytes:
     splices: dict[_Span, bytes] = {}
     defined: dict[bytes, list[_Span]] = {}
     for destination, span in _definitions(body):
@@ -43,11 +44,7 @@ def _spliced(body: bytes, changes: list[tuple[BodyLink, str]]) -> bytes:
     for link, new in changes:
         spans = _within(body, link) or defined.pop(link.destination.encode(), [])
         splices |= dict.fromkeys(spans, new.encode())
-    pieces, done = [], 0
-    for (start, end), text in sorted(splices.items()):
-        pieces += [body[done:start], text]
-        done = end
-    return b"".join([*pieces, body[done:]])
+    return spliced(body, [(*span, new) for span, new in sorted(splices.items())])
 
 
 def _within(body: bytes, link: BodyLink) -> list[_Span]:

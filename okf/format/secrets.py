@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from okf.format.splices import spliced
+
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # in JSON, a line starts after the two characters `\n`
 _TOKENS = {
     "AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
@@ -70,11 +72,11 @@ def find_secrets(text: str) -> list[Secret]:
 
 def redact(text: str) -> str:
     """The text with `[REDACTED kind]` for each secret. Every other line keeps its number."""
-    pieces, done = [], 0
-    for start, end, kind in _spans(text):
-        pieces += [text[done:start], f"[REDACTED {kind}]", "\n" * text.count("\n", start, end)]
-        done = end
-    return "".join([*pieces, text[done:]])
+    markers = [
+        (start, end, f"[REDACTED {kind}]" + "\n" * text.count("\n", start, end))
+        for start, end, kind in _spans(text)
+    ]
+    return spliced(text, markers)
 
 
 def _spans(text: str) -> Iterator[_Span]:

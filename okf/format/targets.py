@@ -12,7 +12,7 @@ from okf.format.portable import portable
 
 _URL = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+:(?!:)")
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
-_FEDERATED = re.compile(r"federation:([^:/]+):(.+)")
+_FEDERATED = re.compile(rf"{names.FEDERATED}([^:/]+):(.+)")
 _PLAIN_ABSOLUTE = re.compile(r"(?:/[\w+@-][\w.+@-]*)+\.md", re.ASCII)
 _WIKILINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 _FOLDER = re.compile(r"(^|/)\.{0,2}$")
@@ -56,7 +56,7 @@ def field_target(text: str, source: ConceptId, site: Site) -> Target:
         path = normpath(path.replace("\\", "/").lstrip("/"))
         return Target(escapes=True) if leaves_root(path) else Target((names.by_code(f"{path}::{symbol}"),))
     as_path = _field_path(text, source, site)
-    if as_path.escapes or text.startswith(("/", "./", "../", "federation:")):
+    if as_path.escapes or text.startswith(("/", "./", "../", names.FEDERATED)):
         return as_path
     by_key = Target((names.by_key(text),))
     if _URL.match(text):

@@ -1,13 +1,14 @@
 """Reads frontmatter as its author meant it, where a top-level line such as `title: A: b` is not YAML."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from okf.format.fences import Parts
 from okf.format.problems import UnreadableError
+from okf.format.splices import spliced
 from okf.format.yaml_reader import BadYamlError, YamlLimitError, YamlReader
 from okf.format.yaml_scalars import field_name
 from okf.format.yaml_text import double_quoted
@@ -63,7 +64,13 @@ def _hints(yaml: str, offset: int) -> str:
 
 def masked(yaml: str, repairs: Sequence[Repair]) -> str:
     """Valid YAML in which everything stands at the offset that it has in `yaml`."""
-    return _replaced(yaml, repairs, lambda repair: re.sub(r"[^ \n]", "x", yaml[repair.start : repair.end]))
+    masks = [(each.start, each.end, re.sub(r"[^ \n]", "x", yaml[each.start : each.end])) for each in repairs]
+    return spliced(yaml, masks)
+
+
+def quotings(repairs: Sequence[Repair]) -> list[tuple[int, int, str]]:
+    """The splices that make YAML of these values."""
+    return [(each.start, each.end, double_quoted(each.text)) for each in repairs]
 
 
 def _read(yaml: str) -> Reading:
@@ -78,7 +85,7 @@ def _read(yaml: str) -> Reading:
     repairs = list(_find_repairs(yaml))
     reader = YamlReader()
     reader.read(masked(yaml, repairs))  # for errors and duplicates at their true offsets
-    fields = YamlReader().read(_replaced(yaml, repairs, lambda repair: double_quoted(repair.text)))
+    fields = YamlReader().read(spliced(yaml, quotings(repairs)))
     return Reading(fields, repairs, reader.duplicates)
 
 
@@ -106,11 +113,3 @@ def _is_yaml(reader: YamlReader, entry: str, offset: int) -> bool:
     except BadYamlError:
         return False
     return True
-
-
-def _replaced(yaml: str, repairs: Sequence[Repair], replacement: Callable[[Repair], str]) -> str:
-    pieces, done = [], 0
-    for repair in repairs:
-        pieces += [yaml[done : repair.start], replacement(repair)]
-        done = repair.end
-    return "".join([*pieces, yaml[done:]])

@@ -60,9 +60,8 @@ def block_lines(value: Any) -> list[str]:
     if isinstance(value, list | tuple):
         for item in value:
             if type(item) is dict and item and all(type(inner) is str for inner in item.values()):
-                pairs = [
-                    f"  {_key(key)}: {scalar(inner)}" for key, inner in item.items()
-                ]  # as most links are
+                # As most links are: worth sparing the calls.
+                pairs = [f"  {_key(key)}: {scalar(inner)}" for key, inner in item.items()]
                 lines += ["-" + pairs[0][1:], *pairs[1:]]
                 continue
             first, *rest = block_lines(item) if isinstance(item, _COLLECTIONS) and item else [inline(item)]

@@ -1,23 +1,19 @@
 """A pack as Markdown that reads like a colleague's briefing."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from okf.code.facts import Span
-from okf.code.languages import language_of
-from okf.format.markdown import code_span, escape, fenced, outside_block, prose, shorten, split_block
+from okf.format.markdown import code_span, escape, outside_block, prose, shorten, split_block
 from okf.format.model import Edge, Node
 from okf.query.results import Card, Provenance, describe_rel
+from okf.query.source_text import source_text
 from okf.query.trees import in_tree_order
 from okf.query.view import View
 
-# A longer file or class is given as an outline: in full it would bury the rest of the pack.
-MAX_WHOLE_LINES = 300
-_OUTLINE_HEAD_LINES = 30
-_OUTLINE_WIDTH = 200
 _DESCRIPTION_LENGTH = 240
 _QUOTE_LENGTH = 600
+_DISPUTES = 10
 _FRESHNESS = {
     "fresh": "",
     "stale": " The code layer is behind the source, so edges may be missing: run `okf sync`.",
@@ -86,7 +82,7 @@ def _facts(card: Card) -> str:
 
 def _root(view: View, root: Node) -> Iterator[str]:
     body = view.graph.body(root.id)
-    source = list(_source(view.within(root.member), root)) if root.code else []
+    source = list(source_text(view.within(root.member), root)) if root.code else []
     if source:
         yield from (*source, outside_block(body).strip())
         return
@@ -107,46 +103,6 @@ def _root(view: View, root: Node) -> Iterator[str]:
         f"`{root.title}`",
     )
     yield (rest if is_title else body).strip("\n").rstrip()
-
-
-def _source(view: View, root: Node) -> Iterator[str]:
-    language = language_of(root.path)  # a concept may name any file, such as `.env`, as its code
-    lines = view.source.lines(root.path) if view.source and language else None
-    if not view.source or not language or lines is None:
-        return
-    spans = view.source.spans([root.path]).get(root.path, ())
-    own = (
-        [span for span in spans if span.name == root.symbol] if root.symbol else [Span("", 1, 1, len(lines))]
-    )
-    for span in own:
-        inner = [other for other in spans if other is not span and span.first <= other.first <= span.last]
-        if span.last - span.first < MAX_WHOLE_LINES or (root.symbol and not inner):
-            yield fenced("\n".join(lines[span.first - 1 : span.last]), language)
-        else:
-            yield f"Lines {span.first} to {span.last} of {code_span(root.path)}, in outline:"
-            yield fenced(_outline(lines, span, inner), language)
-
-
-def _outline(lines: Sequence[str], span: Span, inner: Sequence[Span]) -> str:
-    """The start of the code, then the declaration of each thing directly in it."""
-    head_end = min([span.first + _OUTLINE_HEAD_LINES, *(other.first for other in inner)])
-    rows = [f"{number:>5}  {lines[number - 1]}" for number in range(span.first, head_end)] + ["    …"]
-    covered = 0
-    for other in sorted(inner, key=lambda other: (other.first, -other.last)):
-        if other.first > covered:
-            rows.append(f"{other.line:>5}  {_declaration(lines[other.line - 1 : other.last])}")
-            covered = other.last
-    return "\n".join(row[:_OUTLINE_WIDTH].rstrip() for row in rows)
-
-
-def _declaration(lines: Sequence[str]) -> str:
-    """The first line, joined with those that its parentheses run over."""
-    text = lines[0]
-    for line in lines[1:]:
-        if text.count("(") <= text.count(")") or len(text) > _OUTLINE_WIDTH:
-            break
-        text += " " * text.endswith(",") + line.strip()
-    return text.replace(", )", ")")
 
 
 def _referenced_by(briefing: Briefing, cards: dict[str, Card]) -> Iterator[str]:
@@ -185,11 +141,13 @@ def _disputes(view: View, briefing: Briefing) -> Iterator[str]:
     edges = view.graph.edges_from(claims) + view.graph.edges_to(claims) if claims else []
     pairs = sorted({(edge.source, edge.target) for edge in edges if edge.rel == "contradicts"})
     if pairs:
-        cards = {card.id: card for card in view.cards(view.graph.nodes({*sum(pairs[:10], ())}).values())}
+        shown, rest = pairs[:_DISPUTES], len(pairs) - _DISPUTES
+        nodes = view.graph.nodes({claim for pair in shown for claim in pair})
+        cards = {card.id: card for card in view.cards(nodes.values())}
         lines = [
-            f"- {card_line(cards[one])}\n  contradicts {card_line(cards[other])}" for one, other in pairs[:10]
+            f"- {card_line(cards[one])}\n  contradicts {card_line(cards[other])}" for one, other in shown
         ]
-        yield from ("## Disputed", "\n".join(lines + [f"- and {len(pairs) - 10} more"] * (len(pairs) > 10)))
+        yield from ("## Disputed", "\n".join(lines + [f"- and {rest} more"] * (rest > 0)))
 
 
 def quote_of(view: View, node: Node) -> str:

@@ -1,20 +1,19 @@
 """What a change touches: the symbols and concepts that differ between a commit and the working tree."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct, structs
 
 from okf.code.co_changes import FOLDER as CO_CHANGES
 from okf.code.drafts import CLAIM
-from okf.code.revision import ChangedFile, changed_files, read_blobs, starting_point
+from okf.code.revision import ChangedFile, changed_files, starting_point
 from okf.format.draft import render
 from okf.format.model import Link, Node, Record
 from okf.format.names import ConceptId, by_code
-from okf.format.problems import UnreadableError
 from okf.query.around import BYSTANDERS
-from okf.query.live import live_view, overlaid, record_of
+from okf.query.changed_concepts import changed_concepts, concept_at, records_before
+from okf.query.live import live_view, overlaid, parse_record
 from okf.query.reach import Reach
 from okf.query.results import Card
 from okf.query.view import BundleView
@@ -68,7 +67,7 @@ def touched_since(view: BundleView, base: str | None = None) -> Touched:
     files = changed_files(view.layout, commit)
     code = _code_difference(view, files)
     view = live_view(view) if files else view
-    concepts = {concept: file for file in files if (concept := _concept_at(view, file.path))}
+    concepts = changed_concepts(view.layout, files)
     view = overlaid(view, {**_gone_concepts(view, concepts), **_gone_code(view, code)})
     view = overlaid(view, _with_lost_uses(view, code))
     entries = [*_code_entries(view, code), *_concept_entries(view, concepts)]
@@ -89,28 +88,16 @@ def _code_difference(view: BundleView, files: Sequence[ChangedFile]) -> "Differe
     return view.source.with_analysis(lambda analysis: difference(analysis, view.source.survey.tree(), files))
 
 
-def _concept_at(view: BundleView, path: str) -> ConceptId:
-    own = view.layout.prefix and view.layout.prefix + "/"
-    inner = path.removeprefix(own)
-    is_concept = path.startswith(own) and path.endswith(".md") and "/." not in "/" + inner
-    return inner.removesuffix(".md") if is_concept and inner.rpartition("/")[2] != "log.md" else ""
-
-
 def _gone_concepts(view: BundleView, concepts: Mapping[ConceptId, ChangedFile]) -> dict[ConceptId, Record]:
     present = view.files.records(concepts)
-    blobs = {concept: file.blob for concept, file in concepts.items() if file.blob and concept not in present}
-    texts, records = read_blobs(view.layout, set(blobs.values())), {}
-    for concept, blob in blobs.items():
-        with suppress(UnreadableError):
-            records[concept] = record_of(view, concept, texts[blob])
-    return records
+    return records_before(view.layout, {id: file for id, file in concepts.items() if id not in present})
 
 
 def _gone_code(view: BundleView, code: "Difference") -> dict[ConceptId, Record]:
     """A concept that stays for its notes keeps their links."""
     kept, records = view.files.records([draft.id for draft in code.gone]), {}
     for draft in code.gone:
-        record = record_of(view, draft.id, render(draft, CLAIM))
+        record = parse_record(view.layout, draft.id, render(draft, CLAIM))
         notes = kept[draft.id].links if draft.id in kept else ()
         records[draft.id] = structs.replace(record, links=record.links + notes)
     return records
@@ -139,7 +126,7 @@ def _code_entries(view: BundleView, code: "Difference") -> Iterator[_Entry]:
 
 def _concept_entries(view: BundleView, concepts: Mapping[ConceptId, ChangedFile]) -> Iterator[_Entry]:
     nodes = view.graph.nodes(concepts)
-    moved = {concept: _concept_at(view, file.was) for concept, file in concepts.items() if file.was}
+    moved = {concept: concept_at(view.layout, file.was) for concept, file in concepts.items() if file.was}
     left = set(moved.values())
     for concept, file in concepts.items():
         node = nodes.get(concept)

@@ -67,7 +67,7 @@ def _path_of(layout: Layout, node: Node) -> str:
     layer = layout.settings.code.dir + "/"
     if node.type == "Catalog" and layout.has_code and node.id.startswith(layer):
         return node.id.removeprefix(layer).removesuffix("index")
-    return node.path or "/".join(filter(None, (layout.prefix, f"{node.id}.md")))
+    return node.path or layout.from_repository(f"{node.id}.md")
 
 
 def _co_changes(view: BundleView, path: str) -> list[CoChange]:

@@ -117,9 +117,8 @@ def impact_of(view: View, roots: Sequence[Node], reach: Reach, *, depth: int, li
 def owners_of(view: View, nodes: Sequence[Node], more: Sequence[str] = ()) -> list[Owner]:
     if not view.layout:
         return []
-    bundle = view.layout.prefix and view.layout.prefix + "/"
     own = [node for node in nodes if node.type != "Catalog" and not node.member]
-    paths = [node.path or f"{bundle}{node.id}.md" for node in own]
+    paths = [node.path or view.layout.from_repository(f"{node.id}.md") for node in own]
     return load_owners(view.layout).by_owner([*paths, *more])
 
 

@@ -1,11 +1,11 @@
 """`okf lineage`: where data comes from, and where it goes."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from okf.format.model import Edge
+from okf.format.model import Edge, ends_of
 from okf.format.names import ConceptId
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
@@ -40,10 +40,17 @@ class Lineage(Struct, frozen=True):
     provenance: Provenance
 
 
+class _Step(NamedTuple):
+    concept: ConceptId
+    depth: int
+    via: Edge
+    parent: ConceptId
+
+
 def data_flows(view: View, edges: Iterable[Edge]) -> list[tuple[ConceptId, ConceptId, Edge]]:
     """Those of the edges that carry data, each with where it moves from and to."""
     edges = [edge for edge in edges if edge.rel in _ALONG | _AGAINST or edge.rel == "ingested_by"]
-    nodes = view.graph.nodes({end for edge in edges for end in (edge.source, edge.target)})
+    nodes = view.graph.nodes(ends_of(edges))
     flows = []
     for edge in edges:
         source, target = nodes[edge.source], nodes[edge.target]
@@ -61,7 +68,7 @@ def lineage(
     root = resolve(view, ref)
     upstream = _follow(view, root.id, "up", depth + 1) if up else []
     downstream = _follow(view, root.id, "down", depth + 1) if down else []
-    above, below = ([step for step in steps if step[1] <= depth] for steps in (upstream, downstream))
+    above, below = ([step for step in steps if step.depth <= depth] for steps in (upstream, downstream))
     return Lineage(
         root=view.card(root),
         upstream=_hops(view, above[:limit]),
@@ -73,13 +80,10 @@ def lineage(
     )
 
 
-_Step = tuple[ConceptId, int, Edge, ConceptId]
-
-
 def _follow(view: View, root: ConceptId, way: Literal["up", "down"], depth: int) -> list[_Step]:
     steps: list[_Step] = []
     seen, frontier = {root}, {root}
-    while frontier and (level := steps[-1][1] + 1 if steps else 1) <= depth:
+    for level in range(1, depth + 1):
         flows = data_flows(view, view.graph.edges_from(frontier) + view.graph.edges_to(frontier))
         pairs = [(end, start, edge) if way == "up" else (start, end, edge) for start, end, edge in flows]
         # A table reads the columns that choose its rows, but its own chain is one of tables.
@@ -92,14 +96,15 @@ def _follow(view: View, root: ConceptId, way: Literal["up", "down"], depth: int)
             if near in frontier and far not in seen and not is_detail:
                 seen.add(far)
                 reached.add(far)
-                steps.append((far, level, edge, near))
-        frontier = reached
+                steps.append(_Step(far, level, edge, near))
+        if not (frontier := reached):
+            break
     return steps
 
 
 def _hops(view: View, steps: list[_Step]) -> list[Hop]:
-    nodes = view.graph.nodes([step[0] for step in steps])
-    cards = view.cards(nodes[step[0]] for step in steps)
+    nodes = view.graph.nodes([step.concept for step in steps])
+    cards = view.cards(nodes[step.concept] for step in steps)
     return [
         Hop.of(card, depth=depth, via=via, parent=parent)
         for card, (_, depth, via, parent) in zip(cards, steps, strict=True)

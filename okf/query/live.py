@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 
+from okf.bundle.layout import Layout
 from okf.code.pending import pending_concepts
 from okf.format.model import Record
 from okf.format.names import ConceptId
@@ -57,10 +58,11 @@ def live_view(view: BundleView) -> BundleView:
     if view.freshness == "fresh":
         return view
     pending = view.source.with_analysis(lambda analysis: pending_concepts(analysis, view.listing))
-    return overlaid(view, {id: record_of(view, id, text) if text else None for id, text in pending.items()})
+    records = {id: parse_record(view.layout, id, text) if text else None for id, text in pending.items()}
+    return overlaid(view, records)
 
 
-def record_of(view: BundleView, concept: ConceptId, text: bytes) -> Record:
+def parse_record(layout: Layout, concept: ConceptId, text: bytes) -> Record:
     from okf.format.concept import parse_concept
 
-    return parse_concept(concept, text, view.layout.site).record
+    return parse_concept(concept, text, layout.site).record

@@ -5,12 +5,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from okf.format.model import Edge
+from okf.format.model import Edge, ends_of
 from okf.format.names import ConceptId
 from okf.query.bounds import MOST, in_turns
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
 from okf.query.view import View
+
+HOPS = 2
 
 
 class Shown(Card, frozen=True, kw_only=True):
@@ -72,7 +74,7 @@ def links(
     return Links(view.card(root), edges, cards, len(found), len(leaving), len(arriving), view.provenance)
 
 
-def subgraph(view: View, root: str | None = None, *, hops: int = 2) -> Subgraph:
+def subgraph(view: View, root: str | None = None, *, hops: int = HOPS) -> Subgraph:
     """The whole graph, or what lies within `hops` of `root` in either direction, never through a catalog."""
     if root is None:
         nodes = [node for node in view.graph.all_nodes() if node.type != "Edge"]
@@ -81,7 +83,7 @@ def subgraph(view: View, root: str | None = None, *, hops: int = 2) -> Subgraph:
     kept: set[ConceptId] = set(frontier)
     for _ in range(hops):
         edges = view.graph.edges_from(frontier) + view.graph.edges_to(frontier)
-        reached = view.graph.nodes({end for edge in edges for end in (edge.source, edge.target)} - kept)
+        reached = view.graph.nodes(ends_of(edges) - kept)
         kept.update(reached)
         if not (frontier := [node.id for node in reached.values() if node.type != "Catalog"]):
             break

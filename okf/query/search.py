@@ -12,6 +12,8 @@ from okf.query.results import Card, Provenance
 from okf.query.view import BundleView, View
 from okf.read.graph import Text
 
+LIMIT = 20
+
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()]{0,600}\)")
 _BODY_CAP = 8
 _SNIPPET_LENGTH = 160
@@ -29,7 +31,7 @@ class SearchResult(Struct, frozen=True):
 
 
 def search(
-    view: View, text: str, *, types: Sequence[str] = (), tags: Sequence[str] = (), limit: int = 20
+    view: View, text: str, *, types: Sequence[str] = (), tags: Sequence[str] = (), limit: int = LIMIT
 ) -> SearchResult:
     """A hit is of one of `types`, if any are given, and has all of `tags`."""
     terms = fold(text.encode(errors="replace").decode()).split()
@@ -76,9 +78,8 @@ def _snippet(text: Text, terms: Sequence[str]) -> str:
         *(line for line in text.body.split("\n") if not line.startswith(("# ", "<!--"))),
     ]
     holding = [line for line in lines if any(term in fold(line) for term in terms)] or lines[:1]
-    best = one_line(
-        _without_targets(max(holding, key=lambda line: sum(term in fold(line) for term in terms)))
-    )
+    best = max(holding, key=lambda line: sum(term in fold(line) for term in terms))
+    best = one_line(_LINK.sub(r"\1", best))
     at = min((found for term in terms if (found := fold(best).find(term)) >= 0), default=0)
     start = max(0, min(at - _SNIPPET_LENGTH // 4, len(best) - _SNIPPET_LENGTH))
     return (
@@ -86,7 +87,3 @@ def _snippet(text: Text, terms: Sequence[str]) -> str:
         + best[start : start + _SNIPPET_LENGTH]
         + "…" * (start + _SNIPPET_LENGTH < len(best))
     )
-
-
-def _without_targets(line: str) -> str:
-    return _LINK.sub(r"\1", line)

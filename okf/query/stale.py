@@ -1,19 +1,17 @@
 """`okf stale`: the knowledge that may no longer hold, and why."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from okf.code.anchors import parse_anchor, working_code
 from okf.code.earlier import Whereabouts, code_before, whereabouts
-from okf.code.revision import ChangedFile, changed_files, read_blobs, starting_point
-from okf.format.model import Node, Record
+from okf.code.revision import changed_files, starting_point
+from okf.format.model import Node
 from okf.format.names import ConceptId
-from okf.format.problems import UnreadableError
 from okf.query.bounds import MOST, CutFrom, shortened
-from okf.query.live import record_of
+from okf.query.changed_concepts import changed_concepts, records_before
 from okf.query.results import Provenance
 from okf.query.stale_checks import broken_ties, has_expired
 from okf.query.ties import Tie, Ties, is_in_force
@@ -133,9 +131,10 @@ def _new_since(
     view: BundleView, commit: str, broken: Sequence[Tie], expired: Sequence[Node]
 ) -> tuple[list[Tie], list[Node]]:
     files = changed_files(view.layout, commit)
-    before = _records_before(view, files)
-    kept = view.files.records({concept for tie in broken for concept in tie.stated_in} - before.keys())
-    then = Ties(view.files, view.source).stated_by([*kept.values(), *filter(None, before.values())])
+    changed = changed_concepts(view.layout, files)
+    before = records_before(view.layout, changed)
+    kept = view.files.records({concept for tie in broken for concept in tie.stated_in} - changed.keys())
+    then = Ties(view.files, view.source).stated_by([*kept.values(), *before.values()])
     suspects = {_identity(tie) for tie in broken}
     with code_before(view.source, files) as code:
         debt = {
@@ -143,14 +142,14 @@ def _new_since(
             for tie in then
             if _identity(tie) in suspects and not code.holds(tie.reference, parse_anchor(tie.anchor))
         }
-    dated = {(old.node.title, old.node.stale_after) for old in before.values() if old}
-    dated |= {(old.node.id, old.node.stale_after) for old in before.values() if old}
+    dated = {(old.node.title, old.node.stale_after) for old in before.values()}
+    dated |= {(old.node.id, old.node.stale_after) for old in before.values()}
     return (
         [tie for tie in broken if _identity(tie) not in debt],
         [
             node
             for node in expired
-            if node.id in before
+            if node.id in changed
             and dated.isdisjoint((name, node.stale_after) for name in (node.id, node.title))
         ],
     )
@@ -159,19 +158,3 @@ def _new_since(
 def _identity(tie: Tie) -> str:
     """The same after the knowledge has moved, and after `--fix` has followed the code."""
     return tie.anchor or tie.reference
-
-
-def _records_before(view: BundleView, files: Collection[ChangedFile]) -> Mapping[ConceptId, Record | None]:
-    """Each concept that has changed, as it was. None for one that is new."""
-    inside = view.layout.prefix and view.layout.prefix + "/"
-    blobs = {
-        file.path.removeprefix(inside).removesuffix(".md"): file.blob
-        for file in files
-        if file.path.startswith(inside) and file.path.endswith(".md")
-    }
-    texts = read_blobs(view.layout, set(filter(None, blobs.values())))
-    records: dict[ConceptId, Record | None] = dict.fromkeys(blobs)
-    for concept, blob in blobs.items():
-        with suppress(UnreadableError):
-            records[concept] = record_of(view, concept, texts[blob]) if blob else None
-    return records

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from okf.bundle.catalogs import plan_catalogs
 from okf.bundle.parallel import spread
+from okf.bundle.sweeper import LEAVES_REPOSITORY
 from okf.format.mentions import Mention
-from okf.format.model import CODE_PRODUCER, HISTORY_PRODUCER, Edge, Node
+from okf.format.model import CODE_PRODUCER, HISTORY_PRODUCER, Edge, Node, ends_of
 from okf.format.names import FEDERATED, Name, folder_of, member_of
 from okf.format.problems import Severity
 from okf.query.bounds import MOST, CutFrom, first_of_each
@@ -151,7 +152,7 @@ def _is_unbuilt_code(view: BundleView, mention: Mention) -> bool:
 def _passed_over(view: BundleView, paths: Collection[str] | None) -> Iterator[Finding]:
     for path, why in view.listing.passed_over.items():
         if paths is None or path in paths:
-            yield Finding("error", "path-escapes" if "leaves" in why else "unreadable", path, 1, why)
+            yield Finding("error", "path-escapes" if why == LEAVES_REPOSITORY else "unreadable", path, 1, why)
 
 
 def _of_edges(view: BundleView, written: Sequence[Node]) -> Iterator[Finding]:
@@ -163,7 +164,7 @@ def _of_edges(view: BundleView, written: Sequence[Node]) -> Iterator[Finding]:
         if node.id not in linked and node.type not in ("Catalog", "Edge", "ContextPack"):
             yield Finding("info", "orphan", node.id + ".md", 1, "nothing but a catalog links to or from it")
     edges = {edge.key: edge for edge in (*outbound, *inbound)}.values()
-    ends = view.files.nodes({end for edge in edges for end in (edge.source, edge.target)})
+    ends = view.files.nodes(ends_of(edges))
     for edge in edges:
         yield from _of_edge(view, edge, ends[edge.source], ends[edge.target])
 

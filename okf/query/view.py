@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
+from okf.bundle.settings import Engine
 from okf.code.source import Freshness, Source
 from okf.code.survey import Survey, survey
 from okf.errors import RefusedError
@@ -23,9 +24,11 @@ from okf.read.graph import Graph
 from okf.read.index import INDEX_VERSION
 from okf.read.ladder import Ladder
 
+ReadEngine = Literal[Engine, "fts"]
+
 
 class ReadOptions(Struct, frozen=True, kw_only=True):
-    engine: Literal["auto", "index", "rg", "scan", "fts"] | None = None  # None: as the settings say
+    engine: ReadEngine | None = None  # None: as the settings say
     require_fresh: bool = False
     only: tuple[str, ...] = ()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from okf.format.markdown import BEGIN, END, relative_url, split_block
-from okf.format.model import Document, Edge, Node
+from okf.format.model import Document, Edge, Node, ends_of
 from okf.format.names import ConceptId, Name
 from okf.read.graph import Graph, Text
 
@@ -70,7 +70,7 @@ class ConfinedGraph:
         yield from filter(None, (node.path, node.id + ".md", self._prefix and f"{self._prefix}/{node.id}.md"))
 
     def _between(self, edges: list[Edge]) -> list[Edge]:
-        inside = self.nodes({end for edge in edges for end in (edge.source, edge.target)})
+        inside = self.nodes(ends_of(edges))
         return [edge for edge in edges if edge.source in inside and edge.target in inside]
 
 

@@ -64,7 +64,8 @@ class Ripgrep(Scan):
         """The files that state a `lists` edge for one of these keys, by lying where they do."""
         names = (key.removeprefix(TO).removeprefix(DERIVED_TO) for key in keys)
         found = {self._by_name[name] for name in names if name in self._by_name}
-        catalogs = {key.removeprefix(FROM) for key in keys if key.startswith(FROM) and is_catalog(key[8:])}
+        sources = (key.removeprefix(FROM) for key in keys if key.startswith(FROM))
+        catalogs = {name for name in sources if is_catalog(name.removeprefix("id:"))}
         if catalogs:
             found |= {path for path in self._unread if by_id(parent_catalog(path[:-3]) or "") in catalogs}
         return found

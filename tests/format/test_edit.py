@@ -99,11 +99,6 @@ def test_foreign_text_is_what_a_generator_does_not_write():
     assert kept == "# top\nowner:  me # hm\n# why\nnotes: |\n  a: b\n\n  c\n"
 
 
-def test_foreign_text_survives_a_conflict_in_generated_keys():
-    yaml = "links:\n<<<<<<< ours\n  - a\nowner: me\n=======\n  - b\n>>>>>>> theirs\nteam: x"
-    assert foreign_fields_text(file(yaml), {"links"}) == "owner: me\nteam: x\n"
-
-
 STYLES = [
     " word",
     "   'é😀'  # note",

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from okf.format.frontmatter import field_line, parse_envelope
+from okf.format.frontmatter import field_lines, parse_envelope
 from okf.format.problems import MAX_CONCEPT_BYTES, MAX_FRONTMATTER_BYTES, UnreadableError
 
 CONFLICT = "<<<<<<< ours\na: 1\n=======\na: 2\n>>>>>>> theirs\n"
@@ -148,7 +148,7 @@ def test_what_only_looks_like_a_conflict_is_read(body):
 def test_field_line_finds_keys_and_items_or_the_nearest_around_them():
     data = file("Title: é😀: b\nlinks:\n  - target: a\n  # note\n  - target: b\n    rel: c")
     paths = [("title",), ("links", 1), ("links", 1, "rel"), ("links", 9), ("absent",)]
-    assert [field_line(data, *path) for path in paths] == [2, 6, 7, 3, 1]
+    assert [field_lines(data)(path) for path in paths] == [2, 6, 7, 3, 1]
 
 
 PIECES = [
@@ -175,7 +175,7 @@ def test_any_frontmatter_is_json_or_unreadable(yaml):
         assert 1 <= error.line <= data.count(b"\n")
     else:
         assert json.loads(json.dumps(fields, allow_nan=False)) == fields
-        assert all(1 <= field_line(data, key, 0) < data.count(b"\n") for key in fields)
+        assert all(1 <= field_lines(data)((key, 0)) < data.count(b"\n") for key in fields)
 
 
 def test_a_fence_may_end_in_a_no_break_space():

@@ -9,7 +9,7 @@ import yaml
 from okf.format.concept import parse_concept
 from okf.format.edit import quote_repaired
 from okf.format.fences import split_file, with_lf
-from okf.format.frontmatter import field_line, parse_envelope
+from okf.format.frontmatter import field_lines, parse_envelope
 from okf.format.generated import parse_generated
 from okf.format.model import Site
 from okf.format.problems import UnreadableError
@@ -100,7 +100,7 @@ def check(data):
     plain = with_lf(data.decode().removeprefix("\ufeff")).encode()
     assert parse_envelope(BOM + plain.replace(b"\n", b"\r\n")) == envelope
     for key in list(envelope.fields)[:3]:
-        assert 1 <= field_line(data, key, 0) <= envelope.body_line
+        assert 1 <= field_lines(data)((key, 0)) <= envelope.body_line
     _valid_yaml_is_not_repaired(data)
     _repair_keeps_the_meaning(data, envelope)
     dumped = dump_fields(envelope.fields)

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from okf.format.model import Node
+from okf.format.model import Node, ends_of
 from okf.format.record import text_of
 from okf.query.findings import Finding
 from okf.query.rules.loops import entries_of, unbounded_loops
@@ -35,7 +35,7 @@ def _of_tool(view: View, tool: Node, fields: Mapping[str, Any]) -> Iterator[tupl
         return
     edges = view.graph.edges_from([tool.id]) + view.graph.edges_to([tool.id])
     edges = [edge for edge in edges if edge.rel not in ("links_to", "related_to", "lists")]
-    near = view.graph.nodes({end for edge in edges for end in (edge.source, edge.target)}).values()
+    near = view.graph.nodes(ends_of(edges)).values()
     rules = list(entries_of(view, fields.get("rules")))
     rules += [view.graph.document(node.id).frontmatter for node in near if node.type == "ToolRule"]
     if not (

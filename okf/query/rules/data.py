@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from okf.format.model import Node
+from okf.format.model import Node, ends_of
 from okf.format.names import ConceptId
 from okf.format.record import text_of
 from okf.query.findings import Finding
@@ -18,7 +18,7 @@ _DEFINING = ("BusinessObject", "GlossaryTerm")
 def findings(view: View, nodes: Sequence[Node]) -> Iterator[Finding]:
     tables = {node.id: node for node in nodes if node.type in _RELATIONS and node.status != "deprecated"}
     edges = view.graph.edges_from(tables) + view.graph.edges_to(tables)
-    ends = view.graph.nodes({end for edge in edges for end in (edge.source, edge.target)})
+    ends = view.graph.nodes(ends_of(edges))
     flows = data_flows(view, edges)
 
     @cache
@@ -26,9 +26,7 @@ def findings(view: View, nodes: Sequence[Node]) -> Iterator[Finding]:
         return text_of(view.graph.document(table).frontmatter.get("layer")).lower()
 
     for start, end in {flow[:2] for flow in flows if flow[1] in tables and ends[flow[0]].type in _RELATIONS}:
-        if {layer(start), layer(end)} <= set(_LAYERS) and _LAYERS.index(layer(start)) > _LAYERS.index(
-            layer(end)
-        ):
+        if layer(start) in _LAYERS and layer(end) in _LAYERS[: _LAYERS.index(layer(start))]:
             message = f"this {layer(end)} table is filled from {ends[start].title}, which is {layer(start)}"
             yield Finding("warning", "layer-order", end + ".md", 1, message)
     filled = {end for _, end, _ in flows}

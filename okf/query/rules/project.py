@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from okf.format.model import Node
+from okf.format.model import Node, ends_of
 from okf.format.names import ConceptId
 from okf.query.findings import Finding
 from okf.query.view import View
@@ -16,7 +16,7 @@ def findings(view: View, nodes: Sequence[Node]) -> Iterator[Finding]:
     features |= {node.id for node in nodes if node.type == "Feature"}
     edges = [edge for edge in view.graph.edges_to(features) if edge.rel == "decides"]
     replacing = [edge for edge in view.graph.edges_to({e.source for e in edges}) if edge.rel == "supersedes"]
-    ends = view.graph.nodes({end for edge in (*edges, *replacing) for end in (edge.source, edge.target)})
+    ends = view.graph.nodes(ends_of((*edges, *replacing)))
     replaced = {e.target for e in replacing if ends[e.source].status.lower() not in ("proposed", "rejected")}
     deciding: dict[ConceptId, list[ConceptId]] = {}
     for edge in edges:
