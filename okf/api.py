@@ -123,18 +123,21 @@ class Bundle:
             return pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=max_tokens, tiny=tiny)
 
     def impact(self, *refs: str, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all") -> Impact:
+        _check_choice("basis", basis, Basis)
         with self._span() as view:
             return impact_across(view, refs, depth=depth, limit=limit, basis=basis)
 
     def impact_of_diff(
         self, base: str | None = None, *, depth: int = DEPTH, limit: int = LIMIT, basis: Basis = "all"
     ) -> Impact:
+        _check_choice("basis", basis, Basis)
         with self._span() as view:
             return impact_of_diff_across(view, base, depth=depth, limit=limit, basis=basis)
 
     def tests(
         self, *refs: str, basis: Basis = "all", coverage: PathLike | None = None, limit: int = MOST
     ) -> ReachingTests:
+        _check_choice("basis", basis, Basis)
         with self._view() as view:
             return reaching_tests(view, refs, basis=basis, coverage=_path(coverage), limit=limit)
 
@@ -146,6 +149,7 @@ class Bundle:
         coverage: PathLike | None = None,
         limit: int = MOST,
     ) -> ReachingTests:
+        _check_choice("basis", basis, Basis)
         with self._view() as view:
             touched = touched_since(view, base)
             return reaching_tests_of_diff(touched, basis=basis, coverage=_path(coverage), limit=limit)
@@ -304,8 +308,8 @@ def open(
     store: str | None = None,
 ) -> Bundle:
     """Open a bundle or the repository that has one. Without a path, find it as the command line does."""
-    if engine not in (None, *get_args(ReadEngine)):
-        raise InputError("usage", f"engine {engine!r} is none of {', '.join(get_args(ReadEngine))}")
+    if engine is not None:
+        _check_choice("engine", engine, ReadEngine)
     if sum(map(bool, (session, workspace, store))) > 1:
         raise InputError("usage", "give only one of session, workspace and store")
     find = layout_if_any if workspace or store else find_layout
@@ -321,6 +325,11 @@ def init(repository: PathLike = ".", *, local_code: bool = False) -> Bundle:
     bundle = Bundle(set_up(Path(repository), local_code=local_code), ReadOptions())
     bundle.sync()
     return bundle
+
+
+def _check_choice(name: str, value: str, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError("usage", f"{name} {value!r} is none of {', '.join(get_args(choices))}")
 
 
 def _path(given: PathLike | None) -> Path | None:

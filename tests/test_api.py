@@ -163,3 +163,10 @@ def test_an_unknown_setting_is_a_python_warning(library):
     library.write({"okf.toml": "colour = true\n" + library.read("okf.toml")})
     with pytest.warns(UserWarning, match="unknown setting colour"):
         okf.open(library.path)
+
+
+@pytest.mark.parametrize("method", ["impact", "impact_of_diff", "tests", "tests_of_diff"])
+def test_an_unknown_basis_is_refused_rather_than_leaving_guesses_out(library, method):
+    refs = () if method.endswith("diff") else (LATE_FEE,)
+    with pytest.raises(okf.InputError, match="all, resolved"):
+        getattr(okf.open(library.path), method)(*refs, basis="inferred")

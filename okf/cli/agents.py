@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from okf.cli.command import Command, Reply, add_read_flags
 from okf.cli.opening import read_options
+from okf.errors import InputError
 from okf.hosts.hook import entry
 from okf.hosts.hook.call import EVENTS
 
@@ -36,6 +37,8 @@ def _mcp_flags(parser: ArgumentParser) -> None:
 def _mcp(args: Namespace) -> Reply:
     from okf.hosts.mcp.server import serve
 
+    if args.session:
+        raise InputError("usage", "the server keeps to no one session: give its tools a `session` instead")
     serve(
         args.bundle,
         read_options(args),

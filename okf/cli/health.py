@@ -7,18 +7,19 @@ from pathlib import Path
 
 from okf.bundle.layout import find_layout, nearest_config
 from okf.cli.command import Command, Reply, add_read_flags
-from okf.cli.opening import read_options
+from okf.cli.opening import checkout_of, read_options
 from okf.cli.terminal import inert, paint, plural, warn
 from okf.errors import InputError
 from okf.hosts.doctor import Diagnosis, doctor
-from okf.query.status import Status, find_status
+from okf.query.status import Status, find_status, status
 from okf.write.config import Configuration, set_config, show_config
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "bold red"}
 
 
 def _status(args: Namespace) -> Reply:
-    result = find_status(args.bundle, read_options(args))
+    options = read_options(args)
+    result = status(checkout_of(args), options) if args.session else find_status(args.bundle, options)
     for warning in result.warnings:
         warn(warning)
     return Reply(result, _status_text(result))

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from okf.cli.command import Command, Reply, add_read_flags, add_write_flags, at_least
-from okf.cli.opening import layout_of, read_options, reading_bundle
+from okf.cli.opening import checkout_of, read_options, reading_bundle
 from okf.cli.terminal import inert, paint, plural
 from okf.query.bounds import MOST
 from okf.query.review import Review, review
@@ -32,7 +32,7 @@ def _stale_flags(parser: ArgumentParser) -> None:
 def _stale(args: Namespace) -> Reply:
     if args.fix:
         result = follow_moves(
-            layout_of(args),
+            checkout_of(args),
             read_options(args),
             base=args.base,
             actor=args.actor,

@@ -45,6 +45,11 @@ def is_in_force(node: Node) -> bool:
     return node.status.lower() not in _WITHDRAWN and node.type not in BYSTANDERS
 
 
+def has_taken_over(successor: Node) -> bool:
+    """Whether a concept has replaced what it `supersedes`."""
+    return successor.status.lower() not in ("proposed", "rejected")
+
+
 class Ties:
     def __init__(self, files: FileGraph, source: Source) -> None:
         self._files = files

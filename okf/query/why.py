@@ -10,7 +10,7 @@ from okf.format.record import text_of
 from okf.query.around import BYSTANDERS, contents, enclosing
 from okf.query.refs import resolve
 from okf.query.results import Card, Provenance
-from okf.query.ties import is_in_force
+from okf.query.ties import has_taken_over, is_in_force
 from okf.query.view import View
 
 LIMIT = 20
@@ -118,7 +118,7 @@ def _reasons(view: View, story: _Story) -> Iterator[Reason]:
     newer: dict[ConceptId, list[ConceptId]] = {}
     for edge in view.graph.edges_to([node.id for node in nodes]):
         successor = story.nodes.get(edge.source)
-        if edge.rel == "supersedes" and successor and successor.status not in ("proposed", "rejected"):
+        if edge.rel == "supersedes" and successor and has_taken_over(successor):
             newer.setdefault(edge.target, []).append(edge.source)
     for card in view.cards(nodes):
         via, fields = story.found[card.id], view.graph.document(card.id).frontmatter

@@ -49,3 +49,9 @@ def test_two_accepted_decisions_on_one_feature_conflict_unless_one_is_superseded
     assert conflicts() == []
     story.replace("knowledge/free.md", "proposed", "Accepted")
     assert conflicts() == ["fees.md"]
+
+
+def test_a_proposal_supersedes_nothing_however_its_status_is_capitalised(story):
+    story.write({"knowledge/free.md": decision("Free", ("supersedes", "/daily.md"), status="Proposed")})
+    told = {each["id"]: each for each in story.json("why", "late_fee")["decisions"]}
+    assert "free" in told and not told["daily"].get("superseded_by")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from okf.format.model import Node, ends_of
 from okf.format.names import ConceptId
 from okf.query.findings import Finding
+from okf.query.ties import has_taken_over
 from okf.query.view import View
 
 _IN_FORCE = ("accepted", "active", "approved")
@@ -17,7 +18,7 @@ def findings(view: View, nodes: Sequence[Node]) -> Iterator[Finding]:
     edges = [edge for edge in view.graph.edges_to(features) if edge.rel == "decides"]
     replacing = [edge for edge in view.graph.edges_to({e.source for e in edges}) if edge.rel == "supersedes"]
     ends = view.graph.nodes(ends_of((*edges, *replacing)))
-    replaced = {e.target for e in replacing if ends[e.source].status.lower() not in ("proposed", "rejected")}
+    replaced = {e.target for e in replacing if has_taken_over(ends[e.source])}
     deciding: dict[ConceptId, list[ConceptId]] = {}
     for edge in edges:
         decision = ends[edge.source]
