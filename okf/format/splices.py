@@ -6,9 +6,9 @@ from typing import AnyStr
 
 def spliced(text: AnyStr, splices: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     """Each splice is a start, an end and what goes between them. They come in order, and do not overlap."""
-    pieces: list[AnyStr] = []
-    done = 0
+    pieces, done = list[AnyStr](), 0
     for start, end, new in splices:
         pieces += [text[done:start], new]
         done = end
-    return text[:0].join([*pieces, text[done:]])
+    pieces.append(text[done:])
+    return text[:0].join(pieces)

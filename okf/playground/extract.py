@@ -33,7 +33,8 @@ from okf.playground.traces import traces_of
 from okf.playground.vocabulary import vocabulary_of
 from okf.query import impact, pack
 from okf.query.around import BYSTANDERS, enclosing, may_hold_code
-from okf.query.briefing import Briefing, Step, card_line, label, quote_of, write_briefing
+from okf.query.briefing import Briefing, Step, quote_of, write_briefing
+from okf.query.card_lines import card_line, label
 from okf.query.reach import group_of, is_constructor
 from okf.query.results import Provenance, describe_rel
 from okf.query.tokens import WINDOW_TOKENS

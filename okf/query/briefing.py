@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from okf.format.markdown import code_span, escape, outside_block, prose, shorten, split_block
 from okf.format.model import Edge, Node
+from okf.query.card_lines import card_facts, card_line, label
 from okf.query.results import Card, Provenance, describe_rel
 from okf.query.source_text import source_text
 from okf.query.trees import in_tree_order
 from okf.query.view import View
 
-_DESCRIPTION_LENGTH = 240
 _QUOTE_LENGTH = 600
 _DISPUTES = 10
 _FRESHNESS = {
@@ -52,7 +52,7 @@ def write_briefing(view: View, briefing: Briefing) -> str:
     cards = {card.id: card for card in view.cards(shown)}
     parts = [
         f"# {label(cards[root.id])}",
-        _facts(cards[root.id]),
+        card_facts(cards[root.id]),
         *_root(view, root),
         *_referenced_by(briefing, cards),
         *_neighbours(view, briefing, cards),
@@ -60,24 +60,6 @@ def write_briefing(view: View, briefing: Briefing) -> str:
         _closing(root, view.provenance),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def label(card: Card) -> str:
-    return code_span(card.title) if card.code else escape(card.title)
-
-
-def card_line(card: Card) -> str:
-    """A card on one line: what it is, where it is and what it says."""
-    name = label(card) if card.code else f"**{label(card)}**"
-    description = prose(shorten(card.description, _DESCRIPTION_LENGTH))
-    return f"{name} ({_facts(card)})" + (f": {description}" if description else "")
-
-
-def _facts(card: Card) -> str:
-    facts = [escape(card.type), code_span(card.place) * (card.place != card.title), escape(card.status or "")]
-    if card.trust != "unverified" or not (card.code or card.type == "Catalog"):
-        facts.append(card.trust)
-    return ", ".join(filter(None, [*facts, "**stale**" * card.stale]))
 
 
 def _root(view: View, root: Node) -> Iterator[str]:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct, structs
 
-from okf.code.co_changes import FOLDER as CO_CHANGES
 from okf.code.drafts import CLAIM
 from okf.code.revision import ChangedFile, changed_files, starting_point
 from okf.format.draft import render
@@ -125,6 +124,8 @@ def _code_entries(view: BundleView, code: "Difference") -> Iterator[_Entry]:
 
 
 def _concept_entries(view: BundleView, concepts: Mapping[ConceptId, ChangedFile]) -> Iterator[_Entry]:
+    from okf.code.co_changes import FOLDER as CO_CHANGES  # an impact without a diff need not load it
+
     nodes = view.graph.nodes(concepts)
     moved = {concept: concept_at(view.layout, file.was) for concept, file in concepts.items() if file.was}
     left = set(moved.values())

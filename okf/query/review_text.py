@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from okf.format.markdown import code_span, escape, shorten
-from okf.query.briefing import label
+from okf.query.card_lines import label
 from okf.query.diff import Change
 from okf.query.reach import Group
 from okf.query.results import Card

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from okf.errors import RefusedError
 from okf.format.markdown import code_span, escape, prose
-from okf.query.briefing import card_line
+from okf.query.card_lines import card_line
 from okf.query.context.results import Context, Role, TestFile
 from okf.query.results import Provenance
 from okf.query.tokens import count_tokens
