@@ -8,7 +8,6 @@ from okf.code.pending import pending_concepts
 from okf.format.model import Record
 from okf.format.names import ConceptId
 from okf.query.view import BundleView
-from okf.read.confined import ConfinedGraph
 from okf.read.files import FileGraph
 from okf.read.graph import Text
 from okf.read.rung import Key, Rung, keys_of
@@ -47,9 +46,8 @@ def overlaid(view: BundleView, replaced: Mapping[ConceptId, Record | None]) -> B
     if not replaced:
         return view
     over = copy(view)
-    over.graph = over.files = FileGraph(view.layout, _Overlay(view.files.rung, replaced))
-    if view.options.only:
-        over.graph = ConfinedGraph(over.files, view.shows, view.layout.prefix)
+    over.files = FileGraph(view.layout, _Overlay(view.files.rung, replaced))
+    over.graph = view.confined(over.files)
     return over
 
 

@@ -18,7 +18,6 @@ from okf.format.names import ConceptId
 from okf.ontology.ontology import ConceptType, Ontology, load_ontology
 from okf.query.results import Card, Provenance
 from okf.query.stale_checks import stale_among
-from okf.read.confined import ConfinedGraph
 from okf.read.files import FileGraph
 from okf.read.graph import Graph
 from okf.read.index import INDEX_VERSION
@@ -144,8 +143,15 @@ class BundleView(View):
         self.ladder = Ladder(seen.listing, "index" if engine == "fts" else engine)
         self.source = Source(seen)
         self.files = FileGraph(self.layout, self.ladder)
-        graph = ConfinedGraph(self.files, self._matches, self.layout.prefix) if options.only else self.files
-        super().__init__(graph, ontology, self._current_provenance)
+        super().__init__(self.confined(self.files), ontology, self._current_provenance)
+
+    def confined(self, whole: Graph) -> Graph:
+        """As much of a graph as the options let an answer show."""
+        if not self.options.only:
+            return whole
+        from okf.read.confined import ConfinedGraph
+
+        return ConfinedGraph(whole, self._matches, self.layout.prefix)
 
     def close(self) -> None:
         self.ladder.close()
