@@ -81,12 +81,12 @@ def origin_of(layout: Layout) -> Origin:
     return Origin(sha256(repr((place, inner, layout.prefix)).encode()).hexdigest()[:32], name)
 
 
-def domain_of(layout: Layout, domains: Collection[Domain]) -> Domain | None:
-    """The domain that was pushed from this repository."""
+def domains_of(layout: Layout, domains: Collection[Domain]) -> list[Domain]:
+    """Those that were pushed from this repository, the one nearest to this checkout first."""
     origin, commit = origin_of(layout), commit_of(layout.repository)
     own = [one for one in domains if one.origin == origin.key]
     moved = [one for one in domains if commit and one.commit == commit and one.name == origin.name]
-    return min(own or moved, key=lambda one: (one.commit != commit, one.name != origin.name), default=None)
+    return sorted(own or moved, key=lambda one: (one.commit != commit, one.name != origin.name))
 
 
 def is_committed(layout: Layout) -> bool:

@@ -75,7 +75,7 @@ def _driver(url: str, writing: bool, creating: bool) -> Driver:
         if scheme == "ladybug" and rest:
             from okf.stores.ladybug import Ladybug
 
-            return Ladybug(Path(rest).expanduser(), writing=writing, creating=creating)
+            return Ladybug(Path(rest.removeprefix("//")).expanduser(), writing=writing, creating=creating)
         if scheme in ("falkor", "falkors"):
             from okf.stores.falkor import Falkor
 

@@ -70,7 +70,8 @@ class Falkor:
 
     def query(self, cypher: str, parameters: Parameters) -> Table:
         with self._explained(unless=_NO_GRAPH):
-            result = self._ask(only_reading(cypher, "LOAD"), parameters)  # which opens files and URLs
+            statement = only_reading(cypher, parameters, "LOAD")  # which opens files and URLs
+            result = self._ask(statement, parameters)
             rows = _plain(result.result_set or [])
             return Table([name for _, name in result.header or ()], rows, len(rows) == self._most_rows())
         raise InputError("no-store", f"the store at {self._place} is empty. Run `okf store push`")

@@ -16,7 +16,7 @@ from okf.read.files import merge_edges
 from okf.read.graph import Text
 from okf.stores.domains import Domain
 from okf.stores.driver import Driver, Fetch, batches
-from okf.stores.rows import Answer, Stored, StoredEdge, StoredWant
+from okf.stores.rows import Answer, Stored, StoredEdge, StoredWant, key_of
 
 _WRITTEN = " WHERE NOT e.derived"
 _SEARCHED = "toLower(c.title + ' ' + c.description + ' ' + c.tags + ' ' + c.text)"
@@ -105,7 +105,8 @@ class StoreGraph:
 
     def _fetch(self, *fetches: Fetch) -> list[list[str]]:
         found: list[list[str]] = [[] for _ in fetches]
-        for batch in zip_longest(*(batches(sorted(set(one.ids))) for one in fetches), fillvalue=()):
+        keys = [sorted(set(map(key_of, one.ids))) for one in fetches]
+        for batch in zip_longest(*map(batches, keys), fillvalue=()):
             parts = [one._replace(ids=ids) for one, ids in zip(fetches, batch, strict=True)]
             for records, more in zip(found, self._driver.records(parts), strict=True):
                 records += more
@@ -125,7 +126,7 @@ class StoreGraph:
         return [stored for concept in concepts if (stored := self._stored[concept])]
 
     def _file(self, concept: ConceptId) -> bytes:
-        for (text,) in self._driver.read("MATCH (c:Concept {id: $id})", "c.text", id=concept):
+        for (text,) in self._driver.read("MATCH (c:Concept {id: $id})", "c.text", id=key_of(concept)):
             return text.encode()
         raise InputError("unknown-reference", f"the store has no concept {concept}")
 

@@ -57,6 +57,7 @@ class Ladybug:
                 self._file.absolute(),
                 read_only=not writing,
                 max_num_threads=1,  # batches are small
+                checkpoint_threshold=1 << 28,  # each rewrites the last group of rows in every table
                 throw_on_wal_replay_failure=False,  # a log that a crash cut short is an interrupted push
             )
             opened.callback(database.close)
@@ -93,7 +94,7 @@ class Ladybug:
     def query(self, cypher: str, parameters: Parameters) -> Table:
         # Even when it is open for reading, LOAD and some functions of CALL open any file.
         with self._explained():
-            return self._execute(only_reading(cypher, "LOAD", "CALL"), parameters)
+            return self._execute(only_reading(cypher, parameters, "LOAD", "CALL"), parameters)
 
     def _execute(self, statement: str, parameters: Parameters) -> Table:
         result = self._connection.execute(statement, dict(parameters))

@@ -16,7 +16,7 @@ from okf.bundle.parallel import progress
 from okf.errors import InputError, RefusedError
 from okf.ontology.own_families import own_families
 from okf.query.view import BundleView, ReadOptions, open_view
-from okf.stores.domains import Domain, checked_name, domain_of, is_committed, origin_of, read_domains
+from okf.stores.domains import Domain, checked_name, domains_of, is_committed, origin_of, read_domains
 from okf.stores.driver import Driver, batches, connect
 from okf.stores.rows import ConceptRow, ExportRow, Projection, Unit, as_json, project
 
@@ -122,7 +122,7 @@ def drop(url: str, domain: str | None = None, layout: Layout | None = None) -> D
     """Without a name, the domain of `layout`."""
     with connect(url, writing=True) as driver:
         known = read_domains(driver)
-        found = known.get(domain) if domain is not None else layout and domain_of(layout, known.values())
+        found = known.get(domain) if domain is not None else layout and _own_domain(layout, known)
         if not found:
             wanted = "of this repository" if domain is None else repr(domain)
             message = f"the store has no domain {wanted}." + " It has:" * bool(known)
@@ -134,8 +134,16 @@ def drop(url: str, domain: str | None = None, layout: Layout | None = None) -> D
         return Dropped(found.name, removed)
 
 
+def _own_domain(layout: Layout, known: Mapping[str, Domain]) -> Domain | None:
+    own = domains_of(layout, known.values())
+    if len(own) > 1:
+        message = "this repository was pushed as several domains. Name one:"
+        raise InputError("ambiguous-domain", message, sorted(one.name for one in own))
+    return own[0] if own else None
+
+
 def _default_name(layout: Layout, known: Mapping[str, Domain]) -> str:
-    if own := domain_of(layout, known.values()):
+    if own := _own_domain(layout, known):
         return own.name
     name = checked_name(origin_of(layout).name)
     if name in known:

@@ -1,5 +1,6 @@
 """A bundle as the rows that a store holds."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
@@ -14,6 +15,9 @@ from okf.format.names import ConceptId, Name, by_id, fold, in_member, qualified
 from okf.query.federation.border import Published, Wanted, published, wanted
 from okf.query.federation.matching import ending, endings, package_of, packages_in
 from okf.query.view import BundleView
+
+_UNINDEXED = re.compile(r"[\x00-\x1f\x7f]| \Z")
+_LONGEST_KEY = 500
 
 
 class Stored(Struct, frozen=True, array_like=True, gc=False):
@@ -96,6 +100,14 @@ def as_json(value: object) -> str:
     return json.encode(value).decode()
 
 
+def key_of(name: str) -> str:
+    """A node's `id`. FalkorDB's index misses one that is long, has a control character or ends in a space."""
+    if len(name) <= _LONGEST_KEY and not _UNINDEXED.search(name):
+        return name
+    digest = blake2b(name.encode(errors="replace"), digest_size=12).hexdigest()
+    return f"{_UNINDEXED.sub('', name[:_LONGEST_KEY])}#{digest}"
+
+
 def project(view: BundleView, domain: str) -> Projection:
     edges: dict[ConceptId, list[Edge]] = defaultdict(list)
     wants: dict[ConceptId, list[Wanted]] = defaultdict(list)
@@ -106,17 +118,17 @@ def project(view: BundleView, domain: str) -> Projection:
     records, offers = view.files.all_records(), published(view)
     exports, units = endings(offers), {}
     for record in records:
-        node, own = record.node, qualified(domain, record.node.id)
+        node, own = record.node, key_of(qualified(domain, record.node.id))
         offered, asked = tuple(sorted(exports.get(node.id, ()))), wants.get(node.id, ())
         packages = tuple(sorted({package_of(name) for want in asked for name in want.names}))
         units[own] = Unit(
             _concept_row(view, node, Stored(node.in_member(domain), record.names, offered, packages)),
             [_edge_row(domain, node, edge) for edge in edges.get(node.id, ())],
             [row for want in asked for row in _want_rows(domain, want)],
-            [ExportRow(own, export) for export in offered],
+            [ExportRow(own, key_of(export)) for export in offered],
         )
     answers = (Answer(in_member(domain, name), meant) for name, meant in _names(records, offers))
-    return Projection(units, {one.name: as_json(one) for one in answers}, tuple(packages_in(offers)))
+    return Projection(units, {key_of(one.name): as_json(one) for one in answers}, tuple(packages_in(offers)))
 
 
 def _names(records: Sequence[Record], offers: Mapping[Name, Published]) -> Iterator[tuple[Name, Published]]:
@@ -132,8 +144,9 @@ def _names(records: Sequence[Record], offers: Mapping[Name, Published]) -> Itera
 
 
 def _want_rows(domain: str, want: Wanted) -> list[WantRow]:
-    source, record = qualified(domain, want.concept), as_json((domain, want))
-    return [WantRow(source, export, want.rel, record) for export in dict.fromkeys(map(ending, want.names))]
+    source, record = key_of(qualified(domain, want.concept)), as_json((domain, want))
+    exports = dict.fromkeys(map(ending, want.names))
+    return [WantRow(source, key_of(export), want.rel, record) for export in exports]
 
 
 def _concept_row(view: BundleView, node: Node, stored: Stored) -> ConceptRow:
@@ -142,7 +155,7 @@ def _concept_row(view: BundleView, node: Node, stored: Stored) -> ConceptRow:
     text = data.decode() if data.isascii() and b"\r" not in data else split_file(data).text
     searched = "\n".join((node.title, node.description, tags, text))
     return ConceptRow(
-        id=stored.node.id,
+        id=key_of(stored.node.id),
         domain=stored.node.member,
         type=node.type,
         title=node.title,
@@ -160,5 +173,6 @@ def _concept_row(view: BundleView, node: Node, stored: Stored) -> ConceptRow:
 def _edge_row(domain: str, source: Node, edge: Edge) -> EdgeRow:
     derived = source.generated_by == CODE_PRODUCER and edge.basis != "asserted" and not edge.facts
     whole = edge.in_member(domain)
-    parts = whole.source, whole.target, whole.rel, whole.basis
-    return EdgeRow(*parts, as_json(edge.facts) if edge.facts else "", derived, as_json((*parts, whole.facts)))
+    record = as_json((whole.source, whole.target, whole.rel, whole.basis, whole.facts))
+    facts = as_json(edge.facts) if edge.facts else ""
+    return EdgeRow(key_of(whole.source), key_of(whole.target), edge.rel, edge.basis, facts, derived, record)

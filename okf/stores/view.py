@@ -20,7 +20,7 @@ from okf.query.view import BundleView, ReadOptions, View
 from okf.read.confined import ConfinedGraph
 from okf.read.graph import Graph
 from okf.read.index import INDEX_VERSION
-from okf.stores.domains import Domain, domain_of, is_committed, read_domains
+from okf.stores.domains import Domain, domains_of, is_committed, read_domains
 from okf.stores.driver import Driver, connect
 from okf.stores.graph import StoreGraph
 from okf.stores.home import HomeGraph
@@ -105,7 +105,7 @@ def open_store_view(url: str, layout: Layout | None, options: ReadOptions | None
         domains = read_domains(driver)
         if not domains:
             raise InputError("no-store", "the store is empty. Run `okf store push`")
-        own = layout and domain_of(layout, domains.values())
+        own = layout and next(iter(domains_of(layout, domains.values())), None)
         if layout and not own and options.require_fresh:
             raise RefusedError("not-fresh", "this repository is not in the store. Run `okf store push`")
         checkout = (

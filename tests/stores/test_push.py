@@ -261,3 +261,35 @@ def test_a_missing_extra_is_named(notes, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ladybug", None)
     monkeypatch.delitem(sys.modules, "okf.stores.ladybug", raising=False)
     assert "'.[ladybug]'" in send(notes, f"ladybug:{tmp_path / 'graph'}", status=2)["error"]["message"]
+
+
+def test_ids_that_an_index_would_trim_or_miss_stay_apart(library, store):
+    long = "/".join(["deep" * 50] * 3)
+    for number, name in enumerate(("rule", "rule ", f"{long}/one", f"{long}/two")):
+        library.write({f"knowledge/{name}.md": note(f"Rule {number}", links=[("governs", LATE_FEE)])})
+    library.okf("sync")
+    send(library, store)
+    assert send(library, store)["written"] == 0
+    assert stored(library, store) == graph(library)
+    assert library.json("show", "Rule 1", "--store", store)["id"] == "rule "
+
+
+def test_a_repository_with_two_domains_must_name_the_one_to_push_or_drop(library, store):
+    for domain in ("main", "release"):
+        send(library, store, "--domain", domain)
+    for word in ("push", "drop"):
+        refusal = library.json("store", word, "--store", store, status=2)["error"]
+        assert refusal["candidates"] == ["main", "release"]
+
+
+def test_a_query_needs_a_value_for_each_parameter(library, store):
+    send(library, store)
+    cypher = "MATCH (c:Concept) WHERE c.title = $title AND c.type <> '$5' RETURN c.code"
+    assert "--param title=" in library.okf("store", "query", cypher, "--store", store, status=2).err
+    assert rows(library, store, cypher, "--param", "title=late_fee") == [[LATE_FEE]]
+
+
+def test_a_file_may_be_named_with_slashes_as_a_server_is(library):
+    pytest.importorskip("ladybug")
+    send(library, "ladybug://../graph")
+    assert states(library, f"ladybug://{library.path.parent / 'graph'}") == {"library": "complete"}
