@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from okf.bundle.files import read_bytes
+from okf.bundle.layout import Layout
 from okf.errors import InputError, OkfError, RefusedError
 from okf.format import names
 from okf.format.markdown import url_for
@@ -37,9 +38,9 @@ def remove_concept(change: Change, node: Node) -> None:
 
 
 def move_concept(change: Change, node: Node, path: str) -> ConceptId:
-    """`path` starts at the bundle's root, and may be a folder."""
     _check_own(node, "a move")
-    new = _destination(change, node, path)
+    new = destination_of(change.layout, node.id, path)
+    _check_destination(change, node, new)
     if new == node.id:
         return new
     move = Move(change, node, new)
@@ -101,8 +102,9 @@ def _check_own(node: Node, what: str) -> None:
         raise generated_error(node, what)
 
 
-def _destination(change: Change, node: Node, path: str) -> ConceptId:
-    layout, typed = change.layout, path.replace("\\", "/")
+def destination_of(layout: Layout, concept: ConceptId, path: str) -> ConceptId:
+    """`path` starts at the bundle's root, and may be a folder."""
+    typed = path.replace("\\", "/")
     inner = posixpath.normpath(typed.removeprefix(layout.root.as_posix() + "/").lstrip("/") or ".")
     if (
         layout.prefix
@@ -113,10 +115,15 @@ def _destination(change: Change, node: Node, path: str) -> ConceptId:
     if leaves_root(inner):
         raise InputError("bad-path", f"{path} lies outside the bundle. Give a path from the bundle's root")
     if typed.endswith("/") or (layout.root / inner).is_dir():
-        inner = posixpath.normpath(f"{inner}/{node.id.rpartition('/')[2]}.md")
+        inner = posixpath.normpath(f"{inner}/{concept.rpartition('/')[2]}.md")
     *folders, name = (new := names.composed(inner.removesuffix(".md"))).split("/")
     if not name or name != portable_stem(name) or any(folder != portable(folder) for folder in folders):
         raise InputError("bad-path", f"{path} has a name that is reserved, hidden, or unsafe on some system")
+    return new
+
+
+def _check_destination(change: Change, node: Node, new: ConceptId) -> None:
+    layout, folders = change.layout, new.split("/")[:-1]
     if layout.has_code and new.startswith(layout.settings.code.dir + "/"):
         raise RefusedError(
             "generated", f"{layout.settings.code.dir}/ is the code layer's. Choose another folder"
@@ -127,7 +134,6 @@ def _destination(change: Change, node: Node, path: str) -> ConceptId:
         file, own = layout.root / f"{new}.md", layout.root / f"{node.id}.md"
         if names.fold(new) != names.fold(node.id) or (file.exists() and not file.samefile(own)):
             raise RefusedError("exists", f"{file} is already there. Choose another path")
-    return new
 
 
 def _check_folder(folder: Path) -> None:

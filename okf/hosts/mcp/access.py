@@ -1,8 +1,7 @@
 """What the server was started with, and how a tool reaches the bundle through that."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -86,17 +85,12 @@ class Access(Struct, frozen=True):
     def write(self, operation: Callable[[Layout], object], session: str, *refs: str) -> str:
         """`refs` name what the operation touches, which must lie within `--only`."""
         layout = self.layout(session)
-        with self._confined(layout, refs):
-            return reply(operation(layout), layout)
-
-    @contextmanager
-    def _confined(self, layout: Layout, refs: tuple[str, ...]) -> Iterator[None]:
         if self.options.only:
             with open_view(layout, self.options) as view:
                 for ref in refs:
                     resolve(view, ref)
         try:
-            yield
+            return reply(operation(layout), layout)
         except OkfError as error:
             if self.options.only:  # a write sees the whole bundle, and so might its list of names
                 error.candidates.clear()
@@ -118,4 +112,6 @@ def names_a_person(value: object) -> bool:
 
 
 def flags(**values: object) -> list[str]:
-    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]
+    return [
+        f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value not in (None, "")
+    ]

@@ -83,13 +83,12 @@ class Reads:
     ) -> str:
         """A briefing on one symbol, file or concept: its source or text, the decisions that govern it and
         what it depends on."""
+        sizes = flags(
+            hops=None if hops == HOPS else hops, max_nodes=None if max_nodes == MAX_NODES else max_nodes
+        )
         return self._access.span(
             lambda view: pack(view, ref, hops=hops, max_nodes=max_nodes, max_tokens=sys.maxsize),
-            [
-                "pack",
-                ref,
-                *flags(hops=hops * (hops != HOPS), max_nodes=max_nodes * (max_nodes != MAX_NODES)),
-            ],
+            ["pack", ref, *sizes],
             session,
         )
 

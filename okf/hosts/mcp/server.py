@@ -40,7 +40,7 @@ def make_server(
     allow_write: bool = False,
     workspace: str | None = None,
 ) -> MCPServer:
-    matcher(options.only)
+    matcher(options.only)  # refuses a malformed glob
     server = MCPServer("okf", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
     access = Access(bundle, options, agent_name(actor), workspace)
     for tool in Reads(access).reading():

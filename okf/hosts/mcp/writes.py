@@ -5,13 +5,15 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from okf.bundle.globs import matcher
 from okf.bundle.layout import Layout
 from okf.errors import RefusedError
 from okf.hosts.mcp.access import Access, Ref, SessionId, Tool, names_a_person
 from okf.hosts.mcp.replies import reply
+from okf.query.refs import resolve
+from okf.query.view import open_view
 from okf.write import authoring
 from okf.write.fields import steps_of
+from okf.write.moving import destination_of
 from okf.write.sessions.clone import Clone
 from okf.write.sessions.closing import close_session
 from okf.write.sessions.opening import abort_session, list_sessions, open_session
@@ -107,10 +109,11 @@ class Writes:
         """Move a concept to a path in the bundle, and rewrite the links to and from it."""
 
         def move(layout: Layout) -> object:
-            file = path + "_.md" if path.endswith("/") else path.removesuffix(".md") + ".md"
-            is_inside = matcher(self._access.options.only or ("**",))
-            if ".." in path.split("/") or not (is_inside(file) or is_inside(f"{layout.prefix}/{file}")):
-                raise RefusedError("not-allowed", f"{path} lies outside what this server may touch")
+            if self._access.options.only:
+                with open_view(layout, self._access.options) as view:
+                    file = destination_of(layout, resolve(view, ref).id, path) + ".md"
+                if not (view.shows(file) or view.shows(f"{layout.prefix}/{file}")):
+                    raise RefusedError("not-allowed", f"{path} lies outside what this server may touch")
             return authoring.move(layout, ref, path, actor=self._actor)
 
         return self._access.write(move, session, ref)

@@ -94,6 +94,7 @@ def test_secrets_are_redacted_and_the_json_stays_whole(tools, planned):
 def test_a_reply_over_the_cap_gives_cards_a_command_and_a_spill_file(tools, planned):
     planned.write({"knowledge/long.md": note("Long", "words " * 9000 + f"{TOKEN} the end")})
     text = tools.text("pack", ref="long")
+    assert "`okf pack long --hops=0`" in tools.text("pack", ref="long", hops=0)
     assert "`okf pack long`" in text and "**Long**" in text and "provenance" in text
     spilled = Path(re.search(r"is in `(.+?)`", text)[1]).read_text(encoding="utf-8")
     assert "the end" in spilled and TOKEN not in spilled

@@ -112,3 +112,11 @@ def test_a_snippet_that_is_cut_inside_a_secret_shows_none_of_it(planned):
     with writer(planned) as tools:
         found = tools.text("search", text="okapi", limit=20)
     assert found.count("okapi") == len(bodies) and TOKEN[4:10] not in found and TOKEN[-6:] not in found
+
+
+@pytest.mark.parametrize("path", ["decisions/..\\features/cap", "decisions/private"])
+def test_only_confines_a_move_by_where_it_would_end(branch, path):
+    branch.write({"knowledge/decisions/private/pay.md": note("Pay")}).commit()
+    with writer(branch, only=("decisions/**", "!decisions/private/*.md")) as tools:
+        assert "outside" in tools.text("mv", ref="decisions/cap", path=path, fails=True)
+    assert branch.git("status", "--porcelain") == ""
