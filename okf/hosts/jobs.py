@@ -5,7 +5,6 @@ import sqlite3
 import sys
 from contextlib import closing
 
-from okf.api import Bundle
 from okf.bundle.activity import activity, announced, syncing
 from okf.bundle.cache import cache_file
 from okf.bundle.database import is_busy
@@ -14,8 +13,9 @@ from okf.bundle.layout import Layout, checkout_around, find_layout
 from okf.hosts.failures import record_failure
 from okf.query.context import context
 from okf.query.status import lacks_index
-from okf.query.view import ReadOptions, open_view
+from okf.query.view import open_view
 from okf.write.init import set_up
+from okf.write.sync import sync
 
 _FILES_OF_WORK = ("MERGE_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply", "sequencer")
 _REFS_OF_WORK = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # in a reftable repository these are not files
@@ -43,7 +43,7 @@ def _work(job: str, layout: Layout) -> None:
         with announced(layout, "rebuilding"), open_view(layout):
             pass  # to open a view is to build the index, for which a hook should not wait
     if (job == "init" or _is_behind(layout)) and job != "warm" and not _git_is_at_work(layout):
-        Bundle(layout, ReadOptions()).sync()
+        sync(layout)
         _is_behind(layout)
     if layout.settings.hook.mode == "task":
         with open_view(layout) as view:

@@ -18,9 +18,8 @@ class Call:
     def __init__(self, event: str, payload: dict[str, object], only: Sequence[str], actor: str) -> None:
         self.event = event
         self.only = tuple(only)
-        self.actor = actor and (
-            "cursor" if "cursor_version" in payload else actor
-        )  # it runs Claude's hooks too
+        # Cursor runs Claude Code's hooks too.
+        self.actor = "cursor" if actor and "cursor_version" in payload else actor
         self._payload = payload
         self._name = self._text("hook_event_name") or EVENTS[event]
         self.source = self._text("source")

@@ -7,9 +7,8 @@ from okf.format.model import Node
 from okf.format.names import ConceptId
 from okf.hosts.economy import card_lines
 from okf.query.around import contents, enclosing
+from okf.query.ties import is_in_force
 from okf.query.view import View
-
-_WITHDRAWN = ("deprecated", "superseded", "rejected")
 
 
 class Ruling(NamedTuple):
@@ -32,7 +31,7 @@ def rulings_on(view: View, code: Node) -> list[Ruling]:
     for edge in sorted(edges, key=lambda edge: (edge.rel != "governs", nearness[edge.target])):
         source = sources[edge.source]
         governs = edge.rel == "governs" or source.type in ("DecisionRecord", "Decision")
-        if governs and source.status.lower() not in _WITHDRAWN:
+        if governs and is_in_force(source):
             best.setdefault(source.id, Ruling(source, targets[edge.target]))
     return list(best.values())
 

@@ -92,6 +92,13 @@ def test_for_code_the_label_and_then_the_decisions_come_first(agent):
     assert DECISION not in agent.say(RECEIPT)
 
 
+def test_an_archived_decision_governs_nothing(agent):
+    old = note("Fines have no limit", type="DecisionRecord", status="archived", links=[("governs", FINES)])
+    agent.folder.write({"knowledge/decisions/old.md": old})
+    said = agent.edit(FINES)
+    assert DECISION in said and "no limit" not in said
+
+
 def test_a_pack_is_given_once_until_the_conversation_is_compacted(agent):
     assert agent.say(ULID)
     assert agent.say("features/renewals.md") == ""
