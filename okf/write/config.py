@@ -22,6 +22,7 @@ from okf.bundle.settings import (
     read_toml,
     user_file,
 )
+from okf.bundle.sweeper import is_within
 from okf.errors import InputError
 from okf.format.line_ends import dressed_like, plain_text
 
@@ -90,7 +91,7 @@ def _file_for(file: Path | None, key: str, user: bool) -> Path:
         raise InputError("usage", f"a repository may not choose {key}. Set it for yourself with --user")
     if not file:
         raise InputError("no-bundle", "there is no okf.toml here. Run `okf init`, or pass --user")
-    if not file.resolve().is_relative_to(file.parent):
+    if not is_within(str(file), str(file.parent)):
         raise InputError("bad-config", f"{file}: a link that leaves the repository is not followed")
     return file
 
@@ -105,8 +106,8 @@ def _value(key: str, text: str, target: Path) -> object:
     if key == "format" and value != FORMAT:
         raise InputError("bad-config", f"not written: this okf knows format {FORMAT} only")
     if key == "bundle":
-        folder = (target.parent / text).resolve()
-        if not (folder.is_dir() and folder.is_relative_to(target.parent)):
+        folder = target.parent / text
+        if not (folder.is_dir() and is_within(str(folder), str(target.parent))):
             raise InputError("bad-config", f"not written: {text} is not a folder of the repository")
     return value
 

@@ -7,6 +7,7 @@ from okf.bundle.files import apply_changes, read_if_present, write_atomically
 from okf.bundle.layout import USUAL_FOLDERS, Layout, checkout_around, configured, nearest_config
 from okf.bundle.lock import write_lock
 from okf.bundle.settings import CONFIG_NAME, FORMAT
+from okf.bundle.sweeper import is_within
 from okf.code.languages import language_of
 from okf.errors import InputError
 from okf.format.line_ends import dressed_like, plain_text
@@ -56,7 +57,7 @@ def _new_config(repository: Path, bundle: Path | None, local_code: bool) -> byte
 
     usual = next((name for name in USUAL_FOLDERS if (repository / name).is_dir()), USUAL_FOLDERS[0])
     root = (bundle or repository / usual).resolve()
-    if not root.is_relative_to(repository):
+    if not is_within(str(root), str(repository)):
         raise InputError("bad-config", f"the bundle {root} must lie in the repository {repository}")
     if root.is_file() or (root != repository and _is_source_folder(root)):
         what = "is a file" if root.is_file() else "holds source code"

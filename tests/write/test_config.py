@@ -102,3 +102,13 @@ def test_one_actor_is_set_and_unset_and_the_others_stay(project, had):
 def test_a_slip_that_is_hard_to_see_is_named(project, data, said):
     error = project.write({"okf.toml": data}).okf("config", status=2).err
     assert said in error and "okf.toml" in error
+
+
+def test_gits_own_folder_is_never_named_as_the_bundle_nor_edited_through_a_link(library):
+    library.okf("config", "set", "bundle", ".git", status=2)
+    assert library.git("status", "--porcelain") == ""
+    library.write({".git/info/exclude": "# Nothing\n"})
+    (library.path / "okf.toml").unlink()
+    (library.path / "okf.toml").symlink_to(".git/info/exclude")
+    library.okf("config", "set", "hook.mode", "off", status=2)
+    assert library.read(".git/info/exclude") == "# Nothing\n"
