@@ -58,10 +58,15 @@ class SyncReport(Struct, frozen=True):
         skipped = in_turns(sorted(outcome.skipped), lambda file: file.reason, MOST)
         files = Files(outcome.parsed, skipped, len(outcome.skipped))
         paths = sorted(set(outcome.paths))[:MAX_PATHS]
-        return cls(len(set(outcome.written)), len(outcome.removed), max(outcome.unchanged, 0), paths, files)
+        return cls(len(set(outcome.written)), len(outcome.removed), outcome.unchanged, paths, files)
 
 
 def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history: bool = False) -> SyncReport:
+    return SyncReport.of(sync_outcome(layout, check=check, rebuild=rebuild, history=history))
+
+
+def sync_outcome(layout: Layout, *, check: bool, rebuild: bool = False, history: bool = False) -> Outcome:
+    """As `sync`, with every path where a report has only the first."""
     with (
         nullcontext() if check else syncing(layout, rebuild=rebuild),
         nullcontext(False) if check else resuming(layout, "sync") as is_resumed,
@@ -74,14 +79,21 @@ def sync(layout: Layout, *, check: bool = False, rebuild: bool = False, history:
         for produce in _producers(history):
             outcome.add(carry_out(seen.listing, produce(seen), write=not check))
         captures = [name for name in STANDING_CAPTURES if name in layout.settings.capture.run]
-        touched = {folder_of(path) for path in (*unfinished, *outcome.paths)} if captures else set()
-        if touched and not check:  # a fact about a source folder is tied to its catalog
-            first = sync_catalogs(seen.listing, touched)
-            outcome.add(Outcome(first.written, first.removed, -len(first.written)))
+        early = Outcome()
+        if captures and not check and (touched := {*map(folder_of, (*unfinished, *outcome.paths))}):
+            early = sync_catalogs(seen.listing, touched)  # a capture ties facts to a source folder's catalog
         for name in captures:
             outcome.add(_sync_capture(seen.listing, name, write=not check))
-        outcome.add(sync_catalogs(seen.listing, write=not check))
-    return SyncReport.of(outcome)
+        outcome.add(_as_one(early, sync_catalogs(seen.listing, write=not check)))
+    return outcome
+
+
+def _as_one(some: Outcome, every: Outcome) -> Outcome:
+    """A pass over some catalogs and then one over all. What only the first wrote is not unchanged."""
+    written = sorted({*some.written} - {*every.paths})
+    return Outcome(
+        written + every.written, some.removed + every.removed, every.unchanged - len(written), every.skipped
+    )
 
 
 def _sync_capture(listing: Listing, name: str, *, write: bool) -> Outcome:

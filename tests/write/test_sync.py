@@ -291,6 +291,22 @@ def test_init_does_not_take_source_or_a_file_for_a_bundle(tmp_path, path):
     assert not repo.git("status", "--porcelain")
 
 
+def test_init_writes_no_config_for_a_bundle_in_gits_own_folder(tmp_path):
+    repo = Folder(tmp_path).write({"a.py": ""}).commit()
+    repo.okf("init", "--bundle", ".git/knowledge", status=2)
+    assert not repo.git("status", "--porcelain")
+
+
+def test_each_file_is_counted_once_where_captures_run_too(tmp_path):
+    files = {"okf.toml": '[capture]\nrun = ["architecture"]\n', "pyproject.toml": '[project]\nname = "a"\n'}
+    repo = Folder(tmp_path / "first").write(LIBRARY | files).commit()
+    first = repo.json("init")
+    assert (first["written"], first["unchanged"]) == (len(repo.markdown("knowledge")), 0)
+    repo = repository(tmp_path / "later", LIBRARY | {"okf.toml": files["okf.toml"]})
+    later = repo.write(files | {"lib/b.py": "", "knowledge/a.md": note("A")}).json("sync")
+    assert later["written"] + later["unchanged"] == repo.json("sync")["unchanged"]
+
+
 def test_init_makes_the_bundle_that_the_environment_names(tmp_path):
     repo, env = Folder(tmp_path).write(LIBRARY).commit(), {"OKF_BUNDLE": "docs/brain"}
     repo.okf("init", env=env)

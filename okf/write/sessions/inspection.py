@@ -17,7 +17,7 @@ from okf.write.ownership import Ownership
 from okf.write.rules import check_open, check_secrets, generated_error, generated_keys, is_generated
 from okf.write.sessions.records import Record
 from okf.write.sessions.work import Edit, unpushed_edits
-from okf.write.sync import sync
+from okf.write.sync import sync_outcome
 
 _SHOWN = 20
 _INSIST = "undo the edit, or stand by it with `okf verify --force` or `okf rm --force`"
@@ -47,7 +47,7 @@ def check_edits(layout: Layout, record: Record, edits: Sequence[Edit]) -> list[F
         elif ownership.is_limited:
             raise ownership.refusal(f"{edit.path}, which is outside the bundle")
     if generated and layout.has_code:
-        for path in generated.keys() & sync(layout, check=True).paths:
+        for path in generated.keys() & sync_outcome(layout, check=True).paths:
             raise generated_error(generated[path], "this session's change to it")
     return findings
 
