@@ -30,9 +30,7 @@ def _copy(source: Layout, target: Layout, name: str, adapt: Callable[[sqlite3.Co
             closing(sqlite3.connect(copy, isolation_level=None)) as new,
         ):
             old.execute("BEGIN")
-            old.execute(
-                "SELECT 1 FROM files LIMIT 1"
-            )  # gives up on a locked cache, where a backup would wait
+            old.execute("SELECT 1 FROM files LIMIT 1")  # fails on a locked cache, where a backup would wait
             old.backup(new)
             adapt(new)
     except (sqlite3.Error, OSError):

@@ -48,11 +48,7 @@ class Clone:
             raise InputError(
                 "bad-session", f"{message}. Move it back, or take your files from {here} and delete that"
             )
-        return (
-            record
-            if record.folder.exists() and record.state == "open"
-            else structs.replace(record, worktree=str(here))
-        )
+        return record if record.has_worktree else structs.replace(record, worktree=str(here))
 
     def record(self, session: str | None) -> Record:
         """The session that is named, else the one that this is run in, else the only open one."""

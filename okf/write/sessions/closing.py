@@ -15,7 +15,7 @@ from okf.write.forges.forge import Forge, ForgeError, Pull
 from okf.write.sessions.clone import Clone, as_committer, stage_all
 from okf.write.sessions.inspection import check_edits, check_history
 from okf.write.sessions.merging import merge_on_forge, merge_with_git
-from okf.write.sessions.opening import check_out, has_worktree
+from okf.write.sessions.opening import check_out
 from okf.write.sessions.records import Record
 from okf.write.sessions.summary import Summary, summarise
 from okf.write.sessions.work import bundle_in, edits_since, ignored_concepts
@@ -84,7 +84,7 @@ def _forge(clone: Clone, record: Record, *, is_needed: bool) -> tuple[Forge | No
 
 
 def _with_worktree(clone: Clone, record: Record) -> Record:
-    if has_worktree(record):
+    if record.has_worktree:
         return record
     record = clone.save(record, state="closed")
     check_out(clone, record)
@@ -129,7 +129,7 @@ def _commit(clone: Clone, record: Record, *, only_bundle: bool) -> Summary | Non
         apply_changes(layout, catalogs)
         stage_all(folder)
         if git(folder, "diff", "--cached", "--name-only"):
-            message = "\n\n".join(summary or ["Take back the session's changes"])
+            message = summary.commit_message if summary else "Take back the session's changes"
             as_committer(folder, record.actor, "commit", "--quiet", "--file=-", stdin=message.encode())
     return summary
 
@@ -162,7 +162,7 @@ def _finish(clone: Clone, record: Record, tip: str, *, merged: bool, note: str =
     if merged:
         where = f" on {record.remote}. Pull to see it" if record.remote else ""
         note = f"Merged into {record.target}{where}."
-    if has_worktree(record) and edits_since(record, tip)[0]:
+    if record.has_worktree and edits_since(record, tip)[0]:
         note += " Its worktree was changed meanwhile, so the session stays open."
     else:
         try:

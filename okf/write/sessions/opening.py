@@ -101,7 +101,7 @@ def session_layout(layout: Layout, session: str) -> Layout:
 
 def open_record(clone: Clone, session: str) -> Record:
     record = clone.record(session)
-    if not has_worktree(record):
+    if not record.has_worktree:
         raise InputError("unknown-session", f"session {record.id} has no worktree any more. Open another")
     return record
 
@@ -168,17 +168,13 @@ def _check_committed(clone: Clone, record: Record, base: str) -> None:
 
 
 def _count_edits(record: Record, since: str) -> int:
-    return len(edits_since(record, since)[0]) if has_worktree(record) else 0
-
-
-def has_worktree(record: Record) -> bool:
-    return record.state == "open" and record.folder.exists()
+    return len(edits_since(record, since)[0]) if record.has_worktree else 0
 
 
 def _has_unpushed_work(clone: Clone, record: Record) -> bool:
     if _count_edits(record, "HEAD"):
         return True
-    tip = commit_of(record.folder) if has_worktree(record) else record.start
+    tip = commit_of(record.folder) if record.has_worktree else record.start
     tips = {tip, commit_of(clone.home, record.own_ref)} - {record.start}
     kept = (record.pushed_ref, record.target_ref)
     return any(tip and not any(clone.contains(ref, tip) for ref in kept) for tip in tips)

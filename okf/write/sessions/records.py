@@ -42,6 +42,10 @@ class Record(Struct, frozen=True, kw_only=True):
         return Path(self.worktree)
 
     @property
+    def has_worktree(self) -> bool:
+        return self.state == "open" and self.folder.exists()
+
+    @property
     def target_ref(self) -> str:
         """The target as this clone last saw it."""
         return f"refs/remotes/{self.remote}/{self.target}" if self.remote else f"refs/heads/{self.target}"

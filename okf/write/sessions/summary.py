@@ -1,5 +1,6 @@
 """A session's changes in words, for its commit and its pull request."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,11 +17,16 @@ from okf.write.sessions.work import Edit
 
 _MAX_LINES = 60  # of one section; a forge limits the length of a description
 _MAX_TEXT = 120
+_SKIPS_CHECKS = re.compile(r"\[((?:skip|no|ci|actions)[ _-](?:skip|ci|actions))\]", re.IGNORECASE)
 
 
 class Summary(NamedTuple):
     title: str
     description: str
+
+    @property
+    def commit_message(self) -> str:
+        return f"{self.title}\n\n{_disarmed(self.description)}"
 
 
 def summarise(layout: Layout, record: Record, edits: Sequence[Edit], warnings: Sequence[Finding]) -> Summary:
@@ -54,8 +60,13 @@ def summarise(layout: Layout, record: Record, edits: Sequence[Edit], warnings: S
     lines = [f"Written by {_span(record.actor)} in session `{record.id}`.", *_sections(sections)]
     first = min(headlines, key=lambda pair: pair[0])[1] if headlines else f"Change {edits[0].path}"
     more = f" and {len(edits) - 1} more" if len(edits) > 1 else ""
-    texts = redact(shorten(one_line(first), 60)) + more, "\n".join(lines) + "\n"
+    texts = _disarmed(shorten(redact(one_line(first)), 60)) + more, "\n".join(lines) + "\n"
     return Summary(*(text.encode(errors="replace").decode() for text in texts))  # a path may not be UTF-8
+
+
+def _disarmed(text: str) -> str:
+    """In a commit message, even in a code span, `[skip ci]` stops the checks and `fixes #1` ends an issue."""
+    return re.sub(r"#(?=\d)", "# ", _SKIPS_CHECKS.sub(r"(\1)", text))
 
 
 def _sections(sections: dict[str, list[str]]) -> Iterator[str]:

@@ -82,6 +82,19 @@ def test_a_code_concept_may_change_only_as_sync_would_change_it(library):
     assert "Euros" in library.git("show", f"{ana.branch}:{FINES}")
 
 
+def test_a_hand_edit_to_a_code_concept_is_found_among_more_changes_than_a_report_lists(library, monkeypatch):
+    monkeypatch.setattr("okf.write.sync.MAX_PATHS", 1)
+    ana = writer(library, "ana")
+    ana.tree.replace(ana.tree.file_of(LATE_FEE), "Cents owed", "Euros owed").write({"a.py": ""})
+    assert close(library, ana, status=3)["error"]["code"] == "generated"
+
+
+def test_a_title_neither_skips_the_checks_nor_closes_an_issue(team, origin):
+    close(team, writer(team, "ana", "[Skip CI] fixes #12"), "--merge")
+    log = origin.git("log", "main")
+    assert log.count("(Skip CI) fixes # 12") == 3 and "[Skip CI]" not in log
+
+
 def test_an_overlap_waits_on_its_branch_until_a_person_has_resolved_it(team, origin):
     ana, ben = writer(team, "ana"), writer(team, "ben")
     ana.tree.okf("set", "Shared", "description=From Ana")
