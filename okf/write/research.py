@@ -95,10 +95,10 @@ class _Shelf:
         asset = f"research/source-assets/{digest}/original{ending}"
         source = self._known("SourceDocument", "sha256:" + digest)
         if not source:
-            self._change.files[asset] = data
             title = one_line(first_heading(text[:4000])) or file.name
             fields = {"source_hash": "sha256:" + digest, "asset_path": asset, "source_file": file.name}
             source = self._add("SourceDocument", "source", title, "source_hash", fields, [])
+            self._change.files[asset] = data
         asset = text_of(self._change.parsed(source.id).document.frontmatter.get("asset_path"))
         subject, subject_id = self._subject()
         self._tie(source, "documents", subject)

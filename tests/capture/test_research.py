@@ -79,3 +79,10 @@ def test_bulk_ingest_does_not_list_a_folder_for_each_source(notes):
     with mock.patch("os.listdir", wraps=os.listdir) as listing:
         notes.okf("capture", "research", *files, "--subject", "Wrens")
     assert sum(str(call.args[0]).endswith("sources") for call in listing.call_args_list) < 4
+
+
+def test_a_source_that_is_skipped_is_not_archived(notes):
+    leaky = "../ghp_" + "aB3" * 12 + ".txt"
+    notes.write({leaky: "Quiet.", "../loud.txt": "Loud."})
+    notes.okf("capture", "research", leaky, "../loud.txt", "--subject", "Wrens")
+    assert [file.read_text() for file in notes.path.glob("research/source-assets/*/*")] == ["Loud."]
