@@ -15,8 +15,9 @@ from okf.errors import InputError
 from okf.format.model import Edge
 from okf.query.validate import Validation
 from okf.query.view import open_view
+from okf.write.trace.feature import TraceRel
 from okf.write.trace.junit import Case, read_report
-from okf.write.trace.linking import TraceRel, trace_link
+from okf.write.trace.linking import trace_link
 from okf.write.trace.reports import Summary, summary, validate_trace
 from okf.write.trace.scope import Gate, Scope, gate, scope, widen
 from okf.write.trace.settling import Settlement, settle

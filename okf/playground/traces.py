@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from okf.code.anchors import working_code
 from okf.format.names import ConceptId
 from okf.format.secrets import redact
 from okf.playground.facts import Number, TracedRequirement, TraceLink
-from okf.query.stale_checks import broken_ties
-from okf.query.ties import Tie
 from okf.query.view import BundleView
-from okf.write.trace.feature import feature_names, load_feature, status_of
+from okf.write.trace.feature import feature_names, load_feature, remarks_on, status_of
 
 
 def traces_of(
@@ -17,7 +14,7 @@ def traces_of(
 ) -> Iterator[TracedRequirement]:
     for name in feature_names(view):
         requirements = [each for each in load_feature(view, name).in_force if each.node.id in numbers]
-        remarks = _remarks(view, [tie for each in requirements for tie in each.links]) if live else {}
+        remarks = remarks_on(view, requirements) if live else {}
         for each in requirements:
             links = [
                 TraceLink(
@@ -31,11 +28,3 @@ def traces_of(
                 if view.shows(tie.path)
             ]
             yield TracedRequirement(redact(name), redact(each.id), numbers[each.node.id], links)
-
-
-def _remarks(view: BundleView, ties: list[Tie]) -> dict[tuple[str, str, str], str]:
-    code = working_code(view.source)
-    return {
-        tie.edge.key: "changed since" if code.holder(tie.reference) else "not found"
-        for tie in broken_ties(view.source, ties)
-    }

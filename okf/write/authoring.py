@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from okf.bundle.layout import Layout
-from okf.errors import InputError
 from okf.format.concept import Concept
 from okf.format.edit import remove_field, set_field
 from okf.format.model import Edge, Node
@@ -60,8 +59,6 @@ def link(
     actor: str | None = None,
     force: bool = False,
 ) -> Edge:
-    if confidence is not None and not 0 <= confidence <= 1:
-        raise InputError("bad-field", f"a confidence is from 0 to 1, not {confidence}")
     facts = {**(facts or {}), **({} if confidence is None else {"confidence": confidence})}
     with changing(layout, actor, force=force) as change:
         start, end = resolve(change.view, source), resolve(change.view, target)

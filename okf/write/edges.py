@@ -1,5 +1,6 @@
 """Adding an Edge concept to a change, or more facts to the one that is there."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from itertools import count
@@ -41,6 +42,8 @@ def add_edge(
     facts = dict(facts or {})
     if taken := [key for key in _NOT_FACTS if key in facts]:
         raise InputError("usage", f"`{taken[0]}` cannot be given as a fact of an edge")
+    if isinstance(confidence := facts.get("confidence"), int | float) and not 0 <= confidence <= 1:
+        raise InputError("bad-field", f"a confidence is from 0 to 1, not {confidence}")
     check_typed("the reason", reason)
     stating = [each for each in edge_concepts(change.view, source) if each.key == (source.id, rel, target.id)]
     if retract:
@@ -79,7 +82,8 @@ def _check_retractable(change: Change, key: tuple[str, str, str], *, is_stated: 
     edges = change.view.graph.edges_from([key[0]])
     if not is_stated and key not in (edge.key for edge in edges):
         others = [edge.rel for edge in edges if edge.target == key[2]]
-        message = f"there is no edge {' '.join(key)} to retract. `okf links {key[0]}` lists its edges"
+        command = f"okf links {shlex.quote(key[0])}"
+        message = f"there is no edge {' '.join(key)} to retract. `{command}` lists its edges"
         raise RefusedError("no-such-edge", message + ". Between these two:" * bool(others), others)
 
 

@@ -60,8 +60,8 @@ def follow_moves(
 
 def _moved_notes(view: BundleView) -> dict[str, str]:
     """The new place of each symbol whose concept only stays for its notes."""
-    retired = [node for node in view.graph.all_nodes() if node.code and node.generated_by == CODE_PRODUCER]
-    gone = {node.code: () for node in retired if node.status == "deprecated" and not view.lines([node])}
+    generated = [node for node in view.graph.all_nodes() if node.code and node.generated_by == CODE_PRODUCER]
+    gone = {node.code: () for node in generated if node.status == "deprecated" and not view.lines([node])}
     found = whereabouts(view.source, gone)
     return {reference: now.same_body[0] for reference, now in found.items() if len(now.same_body) == 1}
 

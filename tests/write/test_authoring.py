@@ -200,3 +200,8 @@ def test_the_command_line_shows_the_warning_of_a_broken_link(library):
         "gone.md names no" in library.okf("new", "Feature", "A", "--body-file", "-", stdin="[a](gone.md)").err
     )
     assert "/lost.md" in library.json("set", "A", "links=[/lost.md]")["warnings"][0]
+
+
+def test_a_command_in_a_refusal_quotes_the_concept(notes):
+    notes.write({"a $(b).md": note("A"), "c.md": note("C")})
+    assert "`okf links 'a $(b)'`" in notes.okf("link", "A", "related_to", "C", "--retract", status=3).err

@@ -5,6 +5,7 @@ from typing import Literal
 from okf.bundle.layout import Layout
 from okf.errors import RefusedError
 from okf.hosts.mcp.access import Access, Ref, SessionId, Tool, flags
+from okf.write.trace.feature import TraceRel
 from okf.write.trace.junit import read_report
 from okf.write.trace.linking import trace_link
 from okf.write.trace.reports import summary, validate_trace
@@ -35,7 +36,7 @@ class Tracing:
         self,
         feature: str,
         requirement: str,
-        rel: Literal["affects", "implements", "verified_by"],
+        rel: TraceRel,
         code: Ref,
         confidence: float | None = None,
         method: str | None = None,

@@ -1,7 +1,7 @@
 """What a session needs of a forge, and the REST calls that every forge is reached through."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import count
+from itertools import chain, count, takewhile
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import msgspec
@@ -92,6 +92,9 @@ class Api:
         for page in count(1):
             query = f"per_page={PAGE_SIZE}&limit={PAGE_SIZE}&page={page}"
             yield self.ask(shape, f"{path}{'&' if '?' in path else '?'}{query}")
+
+    def listed(self, shape: type[list[T]], path: str) -> list[T]:
+        return list(chain(*takewhile(bool, self.pages(shape, path))))
 
 
 class _Complaint(Struct):

@@ -77,7 +77,7 @@ class _Shared:
         return self._api.ask(dict[str, object], f"/pulls/{number}")
 
     def open_pulls(self) -> list[Pull]:
-        pulls = chain(*takewhile(bool, self._api.pages(list[_Pull], "/pulls?state=open")))
+        pulls = self._api.listed(list[_Pull], "/pulls?state=open")
         return [pull.plain() for pull in pulls if not pull.is_from_fork]
 
     def create(self, branch: str, target: str, title: str, description: str) -> Pull:
@@ -88,7 +88,7 @@ class _Shared:
         self._api.send("PATCH", f"/pulls/{pull.number}", {"body": description})
 
     def paths(self, pull: Pull) -> set[str]:
-        files = chain(*takewhile(bool, self._api.pages(list[_File], f"/pulls/{pull.number}/files")))
+        files = self._api.listed(list[_File], f"/pulls/{pull.number}/files")
         return {path for file in files for path in (file.filename, file.previous_filename) if path}
 
     def checks(self, pull: Pull) -> list[Check]:

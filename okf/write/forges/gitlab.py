@@ -1,7 +1,6 @@
 """GitLab, where a pull request is a merge request and its checks are one pipeline."""
 
 import re
-from itertools import chain, takewhile
 
 from msgspec import Struct
 
@@ -57,7 +56,7 @@ class GitLab:
         return self._api.ask(dict[str, object], f"/merge_requests/{number}")
 
     def open_pulls(self) -> list[Pull]:
-        found = chain(*takewhile(bool, self._api.pages(list[_Request], "/merge_requests?state=opened")))
+        found = self._api.listed(list[_Request], "/merge_requests?state=opened")
         return [each.plain() for each in found if each.source_project_id == each.target_project_id]
 
     def create(self, branch: str, target: str, title: str, description: str) -> Pull:
@@ -68,7 +67,7 @@ class GitLab:
         self._api.send("PUT", f"/merge_requests/{pull.number}", {"description": description})
 
     def paths(self, pull: Pull) -> set[str]:
-        diffs = chain(*takewhile(bool, self._api.pages(list[_Diff], f"/merge_requests/{pull.number}/diffs")))
+        diffs = self._api.listed(list[_Diff], f"/merge_requests/{pull.number}/diffs")
         return {path for diff in diffs for path in (diff.old_path, diff.new_path)}
 
     def checks(self, pull: Pull) -> list[Check]:

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
+from okf.code.anchors import working_code
 from okf.errors import InputError
 from okf.format.model import Node
 from okf.format.names import ConceptId, fold
 from okf.format.portable import portable
 from okf.format.record import text_of
+from okf.query.stale_checks import broken_ties
 from okf.query.ties import Tie, Ties, is_in_force
 from okf.query.view import BundleView
 
 TRACES = "trace"
-RELS = ("affects", "implements", "verified_by")
+TraceRel = Literal["affects", "implements", "verified_by"]
+RELS: tuple[TraceRel, ...] = get_args(TraceRel)
 
 
 class Requirement(NamedTuple):
@@ -54,6 +57,13 @@ class Feature(NamedTuple):
 
 def status_of(tie: Tie) -> str:
     return text_of(tie.edge.facts.get("trace_status")) or "PROPOSED"
+
+
+def remarks_on(view: BundleView, requirements: Sequence[Requirement]) -> dict[tuple[str, str, str], str]:
+    """What has become of the code of each link that no longer holds, by its edge's key."""
+    code = working_code(view.source)
+    broken = broken_ties(view.source, [tie for each in requirements for tie in each.links])
+    return {tie.edge.key: "changed since" if code.holder(tie.reference) else "not found" for tie in broken}
 
 
 def folder_for(name: str) -> str:

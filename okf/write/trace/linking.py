@@ -1,7 +1,6 @@
 """`okf trace propose`, `implements` and `verified-by`."""
 
 from functools import partial
-from typing import Literal
 
 from okf.bundle.git import commit_of
 from okf.bundle.layout import Layout
@@ -13,9 +12,7 @@ from okf.query.refs import resolve
 from okf.write.change import changing
 from okf.write.concepts import now
 from okf.write.edges import add_edge
-from okf.write.trace.feature import load_feature, status_of
-
-TraceRel = Literal["affects", "implements", "verified_by"]
+from okf.write.trace.feature import TraceRel, load_feature, status_of
 
 
 def trace_link(
@@ -32,8 +29,6 @@ def trace_link(
     actor: str | None = None,
 ) -> Edge:
     """Stating a link again renews its commit, date and anchor, and keeps the facts that are not given."""
-    if confidence is not None and not 0 <= confidence <= 1:
-        raise InputError("bad-field", f"a confidence is from 0 to 1, not {confidence}")
     if not (known := commit_of(layout.repository, commit)):
         raise RefusedError(
             "unknown-revision", f"Git knows no commit {commit!r}. Commit first, or name another"

@@ -16,7 +16,7 @@ from okf.query.stale_checks import broken_ties
 from okf.query.ties import Tie
 from okf.query.validate import Validation, validate
 from okf.query.view import BundleView
-from okf.write.trace.feature import RELS, Feature, Requirement, files_of, load_feature, status_of
+from okf.write.trace.feature import RELS, Feature, Requirement, files_of, load_feature, remarks_on, status_of
 from okf.write.trace.scope import Widening, scope_of
 
 # In a trace, these leave a link without its meaning.
@@ -46,8 +46,7 @@ class Summary(Struct, frozen=True):
 def summary(view: BundleView, name: str) -> Summary:
     feature = load_feature(view, name)
     requirements, code = feature.in_force, working_code(view.source)
-    broken = broken_ties(view.source, [tie for each in requirements for tie in each.links])
-    remarks = {tie.edge.key: "changed since" if code.holder(tie.reference) else "not found" for tie in broken}
+    remarks = remarks_on(view, requirements)
 
     def lacking(rel: str) -> list[str]:
         return [
