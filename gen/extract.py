@@ -4,17 +4,15 @@ These files are committed, so they hold nothing that an edit to a function's bod
 large code layer only the source files that written knowledge points at.
 """
 
-import sys
-from argparse import ArgumentParser
 from pathlib import Path
+
+from committed import ROOT, keep
 
 from okf.bundle.layout import Layout, find_layout, layout_around
 from okf.playground.extract import extract
 from okf.playground.facts import encode_facts
-from okf.playground.site import update_folder
 from okf.query.view import ReadOptions, open_view
 
-ROOT = Path(__file__).resolve().parent.parent
 MAX_CODE_CONCEPTS = 500
 
 
@@ -36,11 +34,10 @@ def facts_of(folder: Path) -> bytes:
         return encode_facts(extract(view, name=folder.name, flags=flags, live=False))
 
 
+def files() -> dict[str, bytes]:
+    bundles = (folder for folder in (ROOT / "bundles").iterdir() if folder.is_dir())
+    return {f"gen/data/{folder.name}.json": facts_of(folder) for folder in bundles}
+
+
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a file would change")
-    check = parser.parse_args().check
-    files = {f"{each.name}.json": facts_of(each) for each in (ROOT / "bundles").iterdir() if each.is_dir()}
-    changed = update_folder(ROOT / "gen" / "data", "*.json", files, check=check)
-    if check and changed:
-        sys.exit("\n".join(["Run `python gen/extract.py && python gen/render.py`. Old:", *map(str, changed)]))
+    keep(files, "gen/data/*.json")

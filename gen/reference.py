@@ -1,19 +1,15 @@
-"""Writes docs/commands.md and schemas/output/ from the program itself. `--check` only compares."""
+"""Write docs/commands.md and schemas/output/ from the program itself."""
 
 import json
-import os
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import msgspec
+from committed import keep
 
 from okf.cli.command import Command
 from okf.cli.dispatch import entry_for, parser_for
 from okf.cli.table import GROUPS
-
-ROOT = Path(__file__).resolve().parent.parent
 
 
 def commands(name: str) -> Iterator[tuple[tuple[str, ...], Command]]:
@@ -63,7 +59,7 @@ def section(words: tuple[str, ...], command: Command) -> str:
     return "\n".join(lines + table * bool(rows))
 
 
-def files() -> dict[str, str]:
+def files() -> dict[str, bytes]:
     written = {}
     page = [
         "# Commands\n\n`python gen/reference.py` makes this page. Every command also takes `--bundle DIR`"
@@ -75,21 +71,9 @@ def files() -> dict[str, str]:
             page.append(section(words, command))
             if command.result:
                 written[f"schemas/output/{'-'.join(words)}.json"] = compact(schema_of(command.result))
-    return {**written, "docs/commands.md": "\n".join(page)}
-
-
-def outdated() -> dict[str, str]:
-    return {
-        path: text
-        for path, text in files().items()
-        if not (ROOT / path).exists() or (ROOT / path).read_text(encoding="utf-8") != text
-    }
+    written["docs/commands.md"] = "\n".join(page)
+    return {path: text.encode() for path, text in written.items()}
 
 
 if __name__ == "__main__":
-    changed = outdated()
-    if "--check" in sys.argv and changed:
-        sys.exit(f"Run `python gen/reference.py`. Out of date:{os.linesep}{os.linesep.join(changed)}")
-    for path, text in changed.items():
-        (ROOT / path).parent.mkdir(exist_ok=True)
-        (ROOT / path).write_text(text, encoding="utf-8", newline="\n")
+    keep(files)

@@ -44,31 +44,16 @@ def write_facts(facts: Facts, file: Path) -> Playground:
     return _write({file: encode_facts(facts)}, [facts])
 
 
-def update_folder(folder: Path, pattern: str, files: Mapping[str, bytes], *, check: bool) -> list[Path]:
-    """Make the files that match `pattern` be exactly these, or with `check` only name those that differ."""
-    held = {file.name: file.read_bytes() for file in folder.glob(pattern)}
-    differing = [folder / name for name in sorted({*held, *files}) if held.get(name) != files.get(name)]
-    for file in () if check else differing:
-        if file.name in files:
-            _save(file, files[file.name])
-        else:
-            file.unlink()
-    return differing
-
-
 def _write(files: Mapping[Path, bytes], bundles: Sequence[Facts]) -> Playground:
     for file, data in files.items():
-        _save(file, data)
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"cannot make the folder {file.parent}: {error.strerror}"
+            raise InputError("write-failed", message) from error
+        write_atomically(file, data)
     return Playground(
         [WrittenFile(str(file), len(data)) for file, data in files.items()],
         sum(len(facts.concepts.rows) for facts in bundles),
         list(dict.fromkeys(notice for facts in bundles for notice in facts.about.notices)),
     )
-
-
-def _save(file: Path, data: bytes) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError("write-failed", f"cannot make the folder {file.parent}: {error.strerror}") from error
-    write_atomically(file, data)

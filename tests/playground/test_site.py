@@ -6,7 +6,6 @@ import pytest
 
 from okf.bundle.layout import find_layout
 from okf.playground.extract import extract
-from okf.playground.site import update_folder
 from okf.query.view import open_view
 from tests.folders import FINES, Folder, note
 
@@ -68,12 +67,3 @@ def test_a_bad_fact_file_is_named(notes, tmp_path, text):
 def test_a_file_in_the_way_of_the_folder_is_an_error(notes):
     error = notes.write({"a.md": note("A")}).json("playground", "-o", "a.md", status=2)["error"]
     assert error["code"] == "write-failed"
-
-
-def test_a_check_names_missing_changed_and_leftover_files_and_writes_nothing(tmp_path):
-    Folder(tmp_path).write({"same.json": "1", "changed.json": "1", "left.json": "1", "other.txt": "1"})
-    before, files = contents(tmp_path), {"same.json": b"1", "changed.json": b"2", "new.json": b"3"}
-    differing = update_folder(tmp_path, "*.json", files, check=True)
-    assert [file.stem for file in differing] == ["changed", "left", "new"] and contents(tmp_path) == before
-    update_folder(tmp_path, "*.json", files, check=False)
-    assert contents(tmp_path) == {**files, "other.txt": b"1"}
