@@ -1,11 +1,13 @@
 """Working the controls."""
 
+import re
 import shlex
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
+from okf.cli.dispatch import entry_for
 from tests.folders import LATE_FEE, note
 
 PAGES = ["index", "graph", "pack", "impact", "ontology", "trace"]
@@ -147,6 +149,11 @@ def test_the_trace_shows_what_is_untested(site, visit):
     assert all(text in row for text in ("REQ-001", "late_fee", "test_early_is_free", "proposed"))
     page.select_option("[name=status]", "untested")
     assert page.locator("tbody code").all_inner_texts() == run_shown_command(site, page)["untested"] != []
+
+
+def test_the_trace_prompt_names_only_commands_that_exist(site, visit):
+    named = re.findall(r"okf trace ([\w-]+)", visit(site.pages / "trace.html").inner_text("#prompt"))
+    assert len(named) > 1 and set(named) <= entry_for("trace").keys()
 
 
 def test_an_address_typed_by_hand_selects_a_concept_or_says_why_not(site, visit):

@@ -19,14 +19,16 @@ function readAddress() {
 
 let address = readAddress();
 
+function hashOf(settings) {
+  const pairs = Object.entries(settings).filter(([, value]) => value != null);
+  const encode = (value) => encodeURIComponent(value).replace(/%2F|%3A/g, decodeURIComponent);
+  return `#${pairs.map(([key, value]) => `${key}=${encode(value)}`).join("&")}`;
+}
+
 /** The address with these changes, where null removes a key. Another page gets only what is carried. */
 function hrefFor(changes, page = "") {
   const kept = Object.entries(address).filter(([key]) => !page || CARRIED.includes(key));
-  const pairs = Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(
-    ([, value]) => value != null,
-  );
-  const encode = (value) => encodeURIComponent(value).replace(/%2F|%3A/g, decodeURIComponent);
-  return `${page}#${pairs.map(([key, value]) => `${key}=${encode(value)}`).join("&")}`;
+  return page + hashOf({ ...Object.fromEntries(kept), ...changes });
 }
 
 /** Change a setting, without a step in the history. */
@@ -51,4 +53,15 @@ function setting(name, usual) {
   if (input.value !== String(value)) input.value = value;
   input.closest("label").querySelector("output")?.replaceChildren(figure(value));
   return value;
+}
+
+/** Fill a menu, and give its value: as the address says, else `usual`, else the first. */
+function menu(name, values, usual = values[0]) {
+  const select = document.querySelector(`[name=${name}]`);
+  if (!select.length)
+    fill(
+      select,
+      values.map((value) => el("option", { value }, value)),
+    );
+  return (select.value = values.includes(address[name]) ? address[name] : usual);
 }

@@ -90,17 +90,8 @@ function holdings() {
 }
 
 function browse() {
-  const chosen = (name, values) => {
-    const menu = document.querySelector(`[name=${name}]`);
-    if (!menu.length)
-      fill(
-        menu,
-        [ANY, ...values].map((value) => el("option", { value }, value)),
-      );
-    return (menu.value = values.includes(address[name]) ? address[name] : ANY);
-  };
-  const type = chosen("type", [...new Set(kinds.map((kind) => kind.type))].sort());
-  const trust = chosen("trust", Object.keys(TRUSTS));
+  const type = menu("type", [ANY, ...[...new Set(kinds.map((kind) => kind.type))].sort()]);
+  const trust = menu("trust", [ANY, ...Object.keys(TRUSTS)]);
   const writtenFirst = () => written.concat(allConcepts.filter((concept) => !isWritten(concept)));
   const ofType = type === ANY ? writtenFirst() : allConcepts.filter((concept) => typeOf(concept) === type);
   const found = ofType.filter((concept) => trust === ANY || kindOf(concept).trust === trust);

@@ -32,11 +32,9 @@ function neighbourhood(root, { hops, most, hidden }) {
   const [offered, walked, seen] = [offering(), new Set(), new Set([root])];
   const shown = new Set([root]);
   function passes(edge, far) {
-    const values = { type: typeOf(far), rel: relOf(edge), basis: basisOf(edge) };
-    return (
-      Object.entries(values).filter(([name, value]) => offer(offered[name], value) && hidden[name].has(value))
-        .length === 0
-    );
+    const values = Object.entries({ type: typeOf(far), rel: relOf(edge), basis: basisOf(edge) });
+    for (const [name, value] of values) offer(offered[name], value);
+    return !values.some(([name, value]) => hidden[name].has(value));
   }
   for (let hop = 0, level = [root]; hop < hops; hop++) {
     const [outward, inward] = [
@@ -97,7 +95,7 @@ function partsOf(place, within) {
 function overviewParts(place, most) {
   if (!leaves) {
     const listed = allConcepts.filter((concept) => !["Catalog", "Edge"].includes(typeOf(concept)));
-    const units = groupBy(listed, (concept) => conceptRows[concept][5] ?? -1 - concept);
+    const units = groupBy(listed, (concept) => pathOf(concept) || concept); // a file with its symbols
     leaves = [...units.values()].map((concepts) => [placeOf(concepts[0]), concepts]);
   }
   const todo = partsOf(
@@ -138,9 +136,8 @@ function overview(place, { most, hidden }) {
   const partOf = new Int32Array(allConcepts.length).fill(-1);
   for (const part of overviewParts(place, most)) {
     const all = part.leaves.flatMap(([, concepts]) => concepts);
-    const concepts = all.filter(
-      (concept) => offer(offered.type, typeOf(concept)) && !hidden.type.has(typeOf(concept)),
-    );
+    for (const concept of all) offer(offered.type, typeOf(concept));
+    const concepts = all.filter((concept) => !hidden.type.has(typeOf(concept)));
     if (parts.length < most) concepts.forEach((concept) => (partOf[concept] = parts.length));
     if (concepts.length) parts.push(partBox(part, concepts, place));
   }
@@ -175,10 +172,11 @@ function tiesBetween(partOf, size, hidden, offered) {
     byKind[graph.edgeKinds[edge]]++;
     if (passes[graph.edgeKinds[edge]]) counts[from * size + to]++;
   }
-  edgeKinds.forEach(
-    ({ rel, basis }, at) =>
-      byKind[at] && offer(offered.rel, rel, byKind[at]) && offer(offered.basis, basis, byKind[at]),
-  );
+  for (const [at, { rel, basis }] of edgeKinds.entries()) {
+    if (!byKind[at]) continue;
+    offer(offered.rel, rel, byKind[at]);
+    offer(offered.basis, basis, byKind[at]);
+  }
   const ties = Array.from(counts, (count, at) => ({ from: Math.floor(at / size), to: at % size, count }));
   return ties.filter((tie) => tie.count).sort((one, other) => other.count - one.count);
 }

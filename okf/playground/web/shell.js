@@ -48,7 +48,7 @@ function bundleMenu() {
   const options = bundleNames.map((name, at) =>
     el("option", { value: at, selected: at === bundleNumber }, name),
   );
-  const change = ({ target }) => (location.hash = hrefFor({ bundle: target.value, ref: null }, " ").trim());
+  const change = ({ target }) => (location.hash = hashOf({ theme: address.theme, bundle: target.value }));
   return el("select", { "aria-label": "Bundle", change }, options);
 }
 

@@ -52,21 +52,8 @@ function drawTrace(selected) {
     ),
   );
   const command = commandFor(["trace", "summary", feature], { confined: false });
-  fill(
-    byId("take"),
-    takeAway(command, "Implement and test what is missing, and link each with okf trace link."),
-  );
-}
-
-/** Fill a menu, and give its value: as the address says, else `usual`, else the first. */
-function menu(name, values, usual = values[0]) {
-  const select = document.querySelector(`[name=${name}]`);
-  if (!select.length)
-    fill(
-      select,
-      values.map((value) => el("option", { value }, value)),
-    );
-  return (select.value = values.includes(address[name]) ? address[name] : usual);
+  const task = "Add what is missing, and link it with okf trace implements and okf trace verified-by.";
+  fill(byId("take"), takeAway(command, task));
 }
 
 function requirementRow(requirement, isCurrent) {
