@@ -289,7 +289,7 @@ class Bundle:
 
     def _span(self) -> AbstractContextManager[View]:
         """The view for a read whose answer can span repositories."""
-        if self._store:
+        if self._store is not None:
             return open_store_view(self._store, self._here, self._options)
         if self._workspace:
             return open_workspace(self._workspace, self._here, self._options)

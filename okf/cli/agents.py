@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from okf.cli.command import Command, Reply, add_read_flags
 from okf.cli.opening import read_options
-from okf.errors import InputError
 from okf.hosts.hook import entry
 from okf.hosts.hook.call import EVENTS
 
@@ -28,7 +27,7 @@ def _mcp_flags(parser: ArgumentParser) -> None:
         "--allow-write", action="store_true", help="add the session, authoring and trace tools"
     )
     parser.add_argument("--actor", metavar="NAME", help="the agent that writes; never a `human:` actor")
-    add_read_flags(parser)
+    add_read_flags(parser, session=False)  # each tool takes its own
     parser.add_argument(
         "--workspace", default=None, metavar="FILE", help="span the repositories that this file names"
     )
@@ -37,8 +36,6 @@ def _mcp_flags(parser: ArgumentParser) -> None:
 def _mcp(args: Namespace) -> Reply:
     from okf.hosts.mcp.server import serve
 
-    if args.session:
-        raise InputError("usage", "the server keeps to no one session: give its tools a `session` instead")
     serve(
         args.bundle,
         read_options(args),

@@ -42,7 +42,9 @@ def at_least(minimum: int) -> Callable[[str], int]:
     return whole_number
 
 
-def add_read_flags(parser: ArgumentParser, *, fts: bool = False, spanning: bool = False) -> None:
+def add_read_flags(
+    parser: ArgumentParser, *, fts: bool = False, spanning: bool = False, session: bool = True
+) -> None:
     """`spanning` is for a command whose answer can span repositories."""
     engines = get_args(ReadEngine if fts else Engine)
     parser.add_argument(
@@ -54,7 +56,8 @@ def add_read_flags(parser: ArgumentParser, *, fts: bool = False, spanning: bool 
     parser.add_argument(
         "--only", action="append", default=[], metavar="GLOB", help="confine the answer to paths"
     )
-    parser.add_argument("--session", metavar="ID", help="lay this session's changes over the shared truth")
+    if session:
+        parser.add_argument("--session", metavar="ID", help="lay a session's changes over the shared truth")
     parser.set_defaults(workspace="", store=None)
     if spanning:
         parser.add_argument(

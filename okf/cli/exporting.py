@@ -25,6 +25,7 @@ _WRITERS: dict[str, Callable[[Subgraph], str]] = {
     "dot": to_dot,
     "graphml": to_graphml,
 }
+_FILE_SUFFIXES = (".json", ".mermaid", ".mmd", ".dot", ".gv", ".graphml", ".xml", ".c4", ".csv", ".sql")
 
 
 def _flags(parser: ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def _flags(parser: ArgumentParser) -> None:
 
 
 def _export(args: Namespace) -> Reply:
-    if args.output and args.output.suffix == f".{args.format}" and not args.output.is_dir():
+    if args.output and args.output.suffix.lower() in _FILE_SUFFIXES and not args.output.is_dir():
         raise InputError("usage", f"-o takes a folder. For one file: okf export ... > {args.output}")
     if args.format == "neo4j" and not (args.output or args.json):
         raise InputError("usage", "--format neo4j makes two files: name a folder for them with -o")
@@ -58,7 +59,9 @@ def _files(view: View, graph: Subgraph, args: Namespace) -> dict[str, str]:
     if args.format in _WRITERS:
         return {f"graph.{args.format}": _WRITERS[args.format](graph)}
     domain = checked_name(args.domain or origin_of(layout_of(args)).name)
-    return to_neo4j(graph, domain) if args.format == "neo4j" else {"graph.sql": to_oracle(graph, domain)}
+    if args.format == "neo4j":
+        return to_neo4j(graph, domain)
+    return {"graph.sql": to_oracle(graph, domain, whole=not (args.root or args.only))}
 
 
 def _saved(files: dict[str, str], folder: Path) -> Iterable[str]:

@@ -76,7 +76,7 @@ def _spanning(args: Namespace) -> AbstractContextManager[View] | None:
     """The store or the workspace that is to be read instead of the one bundle."""
     if sum(map(bool, (args.workspace, args.store, args.session))) > 1:
         raise InputError("usage", "give only one of --workspace, --store and --session")
-    if args.store:
+    if args.store is not None:
         from okf.stores.view import open_store_view
 
         return open_store_view(args.store, layout_if_any(args.bundle), read_options(args))

@@ -78,8 +78,8 @@ def parse_file(layout: Layout, file: Unparsed) -> Parsed | None:
     listed = sum(len(f"{file.path}{symbol.name}".encode()) + _LINK_BYTES for symbol in facts.symbols)
     if listed > MAX_FRONTMATTER_BYTES:
         return _row(digest, is_source, "more symbols than one concept can list, so not parsed", Facts())
-    problem = f"syntax error at line {facts.error_line}; parsed only in part" if facts.error_line else ""
-    return _row(digest, is_source, problem, facts)
+    problem = f"syntax error at line {facts.error_line}, or syntax that okf lacks; parsed only in part"
+    return _row(digest, is_source, problem if facts.error_line else "", facts)
 
 
 def _row(digest: bytes, has_concept: bool, problem: str, facts: Facts) -> Parsed:

@@ -8,11 +8,8 @@ from okf.code.facts import Gap
 from okf.code.languages import language_of
 from okf.format.model import Node
 from okf.format.names import dotted, folder_of
-from okf.query.reach import group_of
+from okf.query.reach import group_of, is_constructor
 from okf.query.view import View
-
-# An unresolved call of one of these goes to a base class outside the project.
-_CONSTRUCTORS = frozenset(("__init__", "__new__", "constructor"))
 
 
 class BlindSpot(Struct, frozen=True):
@@ -26,8 +23,9 @@ def blind_spots(view: View, changed: Sequence[Node], affected: Collection[Node])
     code = [node for node in changed if node.code]
     if not code or not view.source:
         return []
-    names = {_last_name(node) for node in code if node.type in ("Function", "Method", "Class")}
-    gaps, problems = view.source.gaps(names - _CONSTRUCTORS)
+    called = [node for node in code if node.type in ("Function", "Method", "Class")]
+    # An unresolved call of a constructor goes to a base class outside the project.
+    gaps, problems = view.source.gaps({_last_name(node) for node in called if not is_constructor(node)})
     subject = _Subject(
         code, _loadable(view, code, affected) if any(g.kind == "dynamic-import" for _, g in gaps) else []
     )

@@ -12,7 +12,7 @@ from okf.query.view import View
 Group = Literal["code", "test", "system", "knowledge"]
 Through = Literal["inside", "around", "overridden by"]
 
-_CONSTRUCTORS = frozenset(("__init__", "__new__", "constructor", "initialize"))
+_CONSTRUCTORS = frozenset(("__init__", "__new__", "constructor"))
 _THROUGH: dict[str, Through] = {"itself": "inside", "around": "around", "base": "overridden by"}
 _FIRST_PEEK = 8
 
@@ -53,7 +53,8 @@ def group_of(view: View, node: Node) -> Group:
 
 
 def is_constructor(node: Node) -> bool:
-    return node.title.rpartition(".")[2] in _CONSTRUCTORS
+    name = node.title.rpartition(".")[2]
+    return name in _CONSTRUCTORS or (name == "initialize" and node.path.endswith(".rb"))
 
 
 class Reach:

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 
 from okf.bundle.layout import Layout
 from okf.errors import InputError
-from okf.format.model import Document, Edge, Link, Node, Record
+from okf.format.model import CODE_PRODUCER, Document, Edge, Link, Node, Record
 from okf.format.names import ConceptId, Name, by_id
 from okf.format.problems import Problem
 from okf.read.graph import Text
@@ -40,7 +40,12 @@ class FileGraph:
     def edges_from(self, concepts: Collection[ConceptId], *, derived: bool = True) -> list[Edge]:
         records = self.records(concepts)
         names = {name for record in records.values() for name in record.names}
-        own = [(record, link) for record in records.values() for link in record.links if not link.sources]
+        own = [
+            (record, link)
+            for record in records.values()
+            for link in record.links
+            if not link.sources and (derived or link.basis == "asserted" or not _is_generated(record))
+        ]
         elsewhere = self._picked([FROM + name for name in names])
         stated = [(other, link) for other in elsewhere for link in self._links_at(other, "sources", names)]
         return [edge for edge in self._edges(own + stated) if edge.source in records]
@@ -130,6 +135,10 @@ class FileGraph:
                     source.id != target.id or link.rel != "links_to"
                 ):
                     yield Edge(source.id, target.id, link.rel, link.basis, link.facts or {})
+
+
+def _is_generated(record: Record) -> bool:
+    return record.node.generated_by == CODE_PRODUCER
 
 
 def _readable(concept: ConceptId, loaded: T | Problem) -> T:

@@ -25,4 +25,4 @@ def test_stale_fixes_the_session_and_leaves_the_checkout_alone(library, ana):
 
 def test_the_mcp_server_refuses_a_session_that_it_would_not_keep_to(library, monkeypatch):
     monkeypatch.setattr("okf.hosts.mcp.server.serve", lambda *_, **__: None)
-    assert "`session`" in library.okf("mcp", "--session", "abc", status=2).err
+    assert "--session" in library.okf("mcp", "--session", "abc", status=2).err

@@ -62,8 +62,14 @@ def test_the_command_names_the_domain_and_writes_a_folder(notes, graph, tmp_path
     assert notes.okf("export", "--format", "oracle").out == to_oracle(graph, "notes")
 
 
-def test_a_file_name_is_not_taken_for_the_folder(notes):
-    assert "takes a folder" in notes.okf("export", "-o", "graph.json", status=2).err
+@pytest.mark.parametrize("part", [("--root", "b"), ("--only", "b.md")])
+def test_the_command_deletes_no_rows_when_it_exports_a_part(notes, graph, part):
+    assert "DELETE" not in notes.okf("export", "--format", "oracle", *part).out
+
+
+@pytest.mark.parametrize(("kind", "name"), [("json", "graph.json"), ("oracle", "shop.sql")])
+def test_a_file_name_is_not_taken_for_the_folder(notes, kind, name):
+    assert "takes a folder" in notes.okf("export", "--format", kind, "-o", name, status=2).err
 
 
 def test_the_two_files_for_neo4j_are_not_run_together(notes):

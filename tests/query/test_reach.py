@@ -79,7 +79,8 @@ def test_data_flows_forward_and_unverified_concepts_are_more_critical(notes):
     ]
 
 
-def test_an_override_affects_calls_through_its_base_but_not_its_siblings(tmp_path):
+@pytest.mark.parametrize("name", ["find", "initialize"])  # a constructor in Ruby only
+def test_an_override_affects_calls_through_its_base_but_not_its_siblings(tmp_path, name):
     source = """
         class Shelf:
             def find(self): ...
@@ -91,7 +92,8 @@ def test_an_override_affects_calls_through_its_base_but_not_its_siblings(tmp_pat
         def fetch(shelf: Shelf):
             shelf.find()
     """
-    assert set(affected(repository(tmp_path, {"m.py": source}), "Stack.find")) == {"m.py::fetch"}
+    made = repository(tmp_path, {"m.py": source.replace("find", name)})
+    assert set(affected(made, f"Stack.{name}")) == {"m.py::fetch"}
 
 
 def test_what_is_cut_is_counted(library):

@@ -293,3 +293,7 @@ def test_a_file_may_be_named_with_slashes_as_a_server_is(library):
     pytest.importorskip("ladybug")
     send(library, "ladybug://../graph")
     assert states(library, f"ladybug://{library.path.parent / 'graph'}") == {"library": "complete"}
+
+
+def test_an_empty_address_does_not_fall_back_to_the_checkout(library):
+    assert library.json("impact", LATE_FEE, "--store", "", status=2)["error"]["code"] == "bad-store"

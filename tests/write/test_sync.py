@@ -153,7 +153,7 @@ def test_each_skipped_file_has_its_reason(library):
     )
     (library.path / "link.py").symlink_to("broken.py")
     assert skipped(library) == {
-        "broken.py": "syntax error at line 2; parsed only in part",
+        "broken.py": "syntax error at line 2, or syntax that okf lacks; parsed only in part",
         "huge.py": "larger than 2 MiB, so not parsed",
         "vendor/lib.py": "vendored",
         "app.min.js": "minified",
