@@ -64,9 +64,14 @@ def _places(index: ChunkIndex, paths: Mapping[int, str], places: Sequence[Place]
                 yield Clue(document, "path", strength, place.symbol, chunk, place.line)
 
 
+def _unmarked(path: str) -> str:
+    """Agents' hosts put `@` before a path. A folder may start with one too, so neither side keeps it."""
+    return path.replace("@", "")
+
+
 def _parts(path: str) -> list[str]:
     """A script has one name, whether it is the source or what was built from it."""
-    return _SCRIPT.sub(".js", path).split("/")
+    return _SCRIPT.sub(".js", _unmarked(path)).split("/")
 
 
 def _files_meant(index: ChunkIndex, namesakes: Mapping[int, str], place: Place) -> list[int]:
@@ -87,10 +92,12 @@ def _files_meant(index: ChunkIndex, namesakes: Mapping[int, str], place: Place) 
 
 
 def _folders(paths: Mapping[int, str], places: Sequence[Place]) -> Iterator[Clue]:
-    folders = {place.path.removeprefix("./"): place.zone for place in places[::-1] if place.path[-1] == "/"}
+    folders = {
+        _unmarked(one.path).removeprefix("./"): one.zone for one in places[::-1] if one.path[-1] == "/"
+    }
     inside = defaultdict(list)
     for document, path in paths.items() if folders else ():
-        inside[path[: path.rfind("/") + 1]].append(document)
+        inside[_unmarked(path[: path.rfind("/") + 1])].append(document)
     for folder, zone in folders.items():
         yield from (Clue(one, "folder", _PATH_SHARES[zone], folder) for one in inside[folder])
 

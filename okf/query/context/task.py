@@ -24,6 +24,8 @@ _LOOKS_LIKE_CODE = re.compile(r"[._:#]|.[A-Z]")
 _TWO_WORDS = re.compile(r"\b(?=([A-Za-z]{1,30})[ -]([A-Za-z]{1,30})\b)")
 _ADDRESS = re.compile(r"\bhttps?://[\w.:-]+|\b(?:com|org|javax?)\.(?:[a-z]\w*\.){1,8}(?=[A-Z])")
 _URL = re.compile(r"\bhttps?://\S+")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+_SOURCE_ROOT = re.compile(r"^@?(?:\./)?src/")
 _TICKET = re.compile(r"\bhttps?://\S{1,300}?/(?:issues|pulls?|merge_requests|discussions)/\d+\S*")
 _THROWN = re.compile(r'(?<![\w.])[\w.]*(?:Error|Exception):|^Exception in thread "[^"]*"')
 _FOLDERS = re.compile(r"""(?<![^\s"(])[^\s"(]*/""")
@@ -72,7 +74,7 @@ def read_task(text: str) -> Task:
         raise InputError(
             "too-large", f"the task is longer than {MAX_TASK_CHARACTERS:,} characters. Shorten it"
         )
-    text = composed(text.encode(errors="replace").decode()).lstrip("\ufeff").strip()
+    text = _COLOUR.sub("", composed(text.encode(errors="replace").decode())).lstrip("\ufeff").strip()
     if not text:
         raise InputError("usage", "context needs a task: say in plain words what is to be done")
     if "\n" not in text:  # the words of a link would be taken for what it leads to
@@ -128,7 +130,7 @@ def _wording(text: str, zone: Zone) -> str:
 
 def _last_parts(found: re.Match[str]) -> str:
     parts = _source_path(found).rpartition(".")[0].split("/")
-    return " ".join([*parts[-2:], found[4] or ""]) if parts[-1] else found[0]
+    return " ".join([*parts[-2:], found[4] or ""]) if parts[-1] else _SOURCE_ROOT.sub("", found[0])
 
 
 def _source_path(found: re.Match[str]) -> str:

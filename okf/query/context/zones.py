@@ -13,6 +13,12 @@ LINE_START = 300  # characters: as much of a line as tells its kind, and the mos
 
 _FENCES = ("```", "~~~")
 _UNTITLED = (*_FENCES, "<!--", "Traceback (", 'File "')
+# An issue's body starts with a heading of its template, where a saved task may start with a title of its own.
+_PROMPT = re.compile(
+    r"(?:-{3}|(?:#{1,6} |\*\*)(?:\W*\b(?:a|actual|behaviou?r|bug|current|describe|description|expected"
+    r"|feature|happened|is|issue|problem|report|reproduce|request|steps|summary|task|the|to|what|your)\b)+)\W*$",
+    re.IGNORECASE,
+)
 _PYTHON_FRAME = re.compile(r'\s*File "')
 _FUNCTION = re.compile(r"\s*\d+: \S|\S+\(.*\)$")
 _LOCATION = re.compile(r"\s+(?:at )?\S+\.\w+:\d+(?::\d+| \+0x\w+)?\s*$")
@@ -38,7 +44,7 @@ def zoned(text: str) -> list[Line]:
     texts = [line for line in text.splitlines() if line.strip()]
     lines = list(map(Line, texts, _zones([line[:LINE_START] for line in texts])))
     said = (at for at, line in enumerate(lines) if line.zone != "log" and WORD.search(line.text))
-    at = next(said, 0) if texts[0].startswith(_UNTITLED) else 0
+    at = next(said, 0) if texts[0].startswith(_UNTITLED) or _PROMPT.match(texts[0][:LINE_START]) else 0
     first = texts[at]
     end = len(first) if len(first) <= LINE_START else first.rfind(" ", 0, LINE_START) + 1 or LINE_START
     lines[at : at + 1] = [Line(first[:end], "headline"), Line(first[end:], "prose")]

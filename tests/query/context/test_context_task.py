@@ -135,3 +135,29 @@ def test_a_link_to_an_issue_does_not_stand_for_its_text():
     link = "https://github.com/acme/library/issues/12#issuecomment-3"
     assert not read_task(link).words
     assert read_task(f"refund {link}").words == read_task("refund").words
+
+
+@pytest.mark.parametrize("start", ["### Describe the bug", "**What happened?**", "## Bug Report:", "---"])
+def test_the_heading_of_an_issue_template_is_no_headline(start):
+    assert read_task(f"{start}\n\nVouchers expire").headline == read_task("Vouchers expire").headline
+
+
+def test_a_heading_of_the_writers_own_is_the_headline():
+    assert read_task("# The refund bug\nVouchers expire").headline == read_task("The refund bug").headline
+
+
+def test_the_colours_of_a_terminal_hide_no_frame():
+    plain = (
+        'Traceback (most recent call last):\n  File {}"shop/pay.py"{}, line {}3{}, in {}refund{}\nLate: no'
+    )
+    assert read_task(plain.format(*["\x1b[35m", "\x1b[0m"] * 3)) == read_task(plain.format(*[""] * 6))
+
+
+@pytest.mark.parametrize("mention", ["@shop/sets.py", "@core/src/"])
+def test_a_path_may_be_marked_as_an_agents_host_marks_it(project, mention):
+    first = project.json("context", f"tidy {mention}")["files"][0]
+    assert first["path"].startswith(mention[1:]) and "the task names" in first["why"]
+
+
+def test_the_source_root_of_a_folder_is_no_word_of_the_task():
+    assert "src" not in read_task("tidy src/util/").words
