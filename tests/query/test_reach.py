@@ -1,3 +1,5 @@
+import pytest
+
 from tests.folders import CLOSE, FINES, LATE_FEE, RECEIPT, note, refs, repository
 
 TAKE_BACK = "src/library/desk.py::take_back"
