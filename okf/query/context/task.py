@@ -15,7 +15,12 @@ T = TypeVar("T")
 MAX_TASK_CHARACTERS = 1_000_000
 MAX_TERMS = 500  # of each kind; what the writer says comes before what they paste
 
-_PATH = re.compile(r"""([\w@.+/-]+)(?:", line (\d{1,7})|(?::|#L|:line )(\d{1,7})|::([\w.]+))?""")
+_ROUTE = (
+    r"(?<=/)(?:\$|\[{1,2}[\w.=-]{1,60}\]{1,2}|\([\w-]{1,60}\)(?=/))"  # as web frameworks name their files
+)
+_PATH = re.compile(
+    rf"((?:[\w@.+/-]++|{_ROUTE})++)" r"""(?:", line (\d{1,7})|(?::|#L|:line )(\d{1,7})|::([\w.]+))?"""
+)
 _FUNCTION = re.compile(r"(?:, in |:in [`'](?:[\w:]+[#.])?)(\w+)|^\s*at (?:async |new )?\S*?\b(\w+) ?[(\[]")
 _LAST_NAME = re.compile(r"\b(\w+)(?:\([^()]*\))?\s*$")
 _JAVA_PACKAGE = re.compile(r"\s*at (?:\S*/)?((?:[a-z]\w*\.)+)[A-Z]")

@@ -161,3 +161,9 @@ def test_a_path_may_be_marked_as_an_agents_host_marks_it(project, mention):
 
 def test_the_source_root_of_a_folder_is_no_word_of_the_task():
     assert "src" not in read_task("tidy src/util/").words
+
+
+@pytest.mark.parametrize("path", ["app/(shop)/[id]/page.tsx", "pages/[[...slug]].tsx", "routes/$id.tsx"])
+def test_the_path_of_a_web_route_is_read_whole(path):
+    places = read_task(f"It is slow (see [this]({path}:12))").places
+    assert [(place.path, place.line) for place in places] == [(path, 12)]
