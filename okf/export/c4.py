@@ -26,11 +26,10 @@ _BY_ROLE = {"database": "ContainerDb", "cache": "ContainerDb", "queue": "Contain
 _NOT_TALK = ("links_to", "related_to", "lists", "maps_to", "c4_contains")
 _SPECIAL = re.compile(r"[^\w .,/@'-]")
 
-
 Fields = Mapping[str, object]
 
 
-def to_c4(graph: Subgraph, fields_of: Callable[[ConceptId], Fields] = lambda _concept: {}) -> str:
+def to_c4(graph: Subgraph, fields_of: Callable[[ConceptId], Fields]) -> str:
     """`fields_of` gives a concept's frontmatter, which says what it is deployed with and what role it has."""
     cards = [card for card in graph.nodes if card.type in _SHAPES]
     keys = {card.id: f"c{number}" for number, card in enumerate(cards)}

@@ -7,7 +7,7 @@ from functools import cached_property
 from okf.format.model import Edge, Node
 from okf.format.names import ConceptId, Name, dotted, member_of, qualified
 from okf.query.federation.border import Wanted, published, wanted_by_code, wanted_by_links
-from okf.query.federation.matching import imported, linked, meaning, package_of, packages_in
+from okf.query.federation.matching import imported, linked, meaning, member_in, package_of, packages_in
 from okf.query.view import BundleView
 
 
@@ -36,7 +36,7 @@ class Crossings:
     def _used(self) -> dict[str, set[str]]:
         used: dict[str, set[str]] = {}
         for source, edges in self._derived.by_source.items():
-            used.setdefault(source.partition(":")[0], set()).update(e.target.partition(":")[0] for e in edges)
+            used.setdefault(member_in(source), set()).update(member_in(edge.target) for edge in edges)
         return used
 
     def leaving(self, concepts: Collection[ConceptId], *, derived: bool) -> list[Edge]:
