@@ -103,6 +103,7 @@ def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
 
         export function named(props: Props) { Button(); }
         export function spaced() { all.Button(); }
+        export async function lazy() { const { Button } = await import("@acme/ui"); Button(); }
         export function reached() { deep(); }
         export function made() { new Form().reset(); }
         export async function awaited() { (await load()).submit(); }
@@ -119,6 +120,7 @@ def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
         ("named", "references", "form.ts::Props"),
         ("named", "calls", "button.ts::button"),
         ("spaced", "calls", "button.ts::button"),
+        ("lazy", "calls", "button.ts::button"),
         ("reached", "calls", "button.ts::button"),
         ("made", "calls", "form.ts::Form"),
         ("made", "calls", "form.ts::Form.constructor"),
@@ -133,6 +135,26 @@ def test_typescript_uses_meet_what_a_package_publishes(tmp_path):
         ("Mine.submit", "overrides", "form.ts::Form.submit"),
         ("Mine.submit", "calls", "form.ts::Base.reset"),
     }
+
+
+@pytest.mark.parametrize(
+    ("library", "use", "called"),
+    [
+        ("function pad() {}\nmodule.exports = { pad };", "lib.pad()", {"pad"}),
+        ("module.exports = { pad() {} };", "imported.pad()", {"pad"}),
+        ("module.exports = function pad() {};", "lib()", {"pad"}),
+        ("function pad() {}\nmodule.exports = pad;", "imported()", {"pad"}),
+        ("class Pad { fill() {} }\nmodule.exports = Pad;", "new lib().fill()", {"Pad", "Pad.fill"}),
+        ("module.exports = class Pad { constructor() {} };", "new lib()", {"Pad", "Pad.constructor"}),
+        ("module.exports = () => {};", "imported()", {"exports"}),
+        ("class Pad { fill() {} }\nmodule.exports = { Pad };", "new lib.Pad().fill()", {"Pad", "Pad.fill"}),
+    ],
+)
+def test_what_is_assigned_to_module_exports_is_published(tmp_path, library, use, called):
+    old = repository(tmp_path / "old", {"package.json": '{"name": "old"}', "index.js": library})
+    source = f'import imported from "old";\nconst lib = require("old");\nfunction use() {{ {use}; }}'
+    found = crossings(old, repository(tmp_path / "user", {"a.js": source}))
+    assert {target.partition("::")[2] for _, rel, target in found if rel == "calls"} == called
 
 
 @pytest.mark.parametrize(

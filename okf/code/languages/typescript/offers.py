@@ -25,8 +25,14 @@ def npm_offers(
         for specifier, files in _modules(project, evaluator, home, name, paths).items():
             yield from (Offer(MODULE + specifier, path, "") for path in files)
             modules = tuple(Ref(file, s.exports) for file, s in filter(None, map(evaluator.surface, files)))
-            yield from _whole(evaluator, f"{SYMBOL}{specifier}#", modules)
-            yield Alias(f"{SYMBOL}{specifier}#", shapes.holders(modules, are_modules=True))
+            whole = f"{SYMBOL}{specifier}#"
+            evaluator.start()
+            values = tuple(value for module in modules for value in evaluator.values(module))
+            yield Alias(whole, shapes.holders(values, are_modules=True))
+            for module in modules:
+                if not isinstance(module.term, terms.Shape):  # it is also what `module.exports` was given
+                    yield from _symbols(evaluator, whole, (module,))
+                    yield from shapes.of_export(whole, module)
     yield from shapes.offers()
 
 
@@ -46,13 +52,6 @@ def _modules(
         if path.startswith(start) and not may_hold_tests(path[len(start) :]):
             found.setdefault(plain_specifier(name, path[len(start) :]), (path,))
     return found
-
-
-def _whole(evaluator: Evaluator, start: str, modules: Values) -> Iterator[Offer]:
-    for module in modules:  # `module.exports = ...` is the module's base
-        for base in module.term.bases if isinstance(module.term, terms.Shape) else ():
-            for name in (start, start + "default"):
-                yield from _symbols(evaluator, name, (module.to(base),))
 
 
 class _Shapes:
@@ -86,22 +85,26 @@ class _Shapes:
                     evaluator.start()
                     offers = list(_symbols(evaluator, name + plain, (value.to(place),)))
                     yield from [Alias(name + plain)] if bases and not offers else offers
-                    yield from self._of_export(name + plain, value.to(place)) if is_module else ()
+                    yield from self.of_export(name + plain, value.to(place)) if is_module else ()
 
-    def _of_export(self, name: str, declared: Ref) -> Iterator[Offer | Alias]:
+    def of_export(self, name: str, declared: Ref) -> Iterator[Offer | Alias]:
         evaluator = self._evaluator
         values = tuple(value for value in evaluator.values(declared) if value.file.path)
         objects = tuple(one for one in _objects(evaluator, values) if one.file.path)
         if holders := self.holders(objects, are_modules=False):
             yield Alias(name, holders)
         if evaluator.member(values, PROTOTYPE):
-            yield from _symbols(evaluator, f"{name}.constructor", evaluator.member(objects, "constructor"))
+            constructor = name + "." * (not name.endswith("#")) + "constructor"
+            yield from _symbols(evaluator, constructor, evaluator.member(objects, "constructor"))
 
 
 def _symbols(evaluator: Evaluator, name: str, refs: Values) -> Iterator[Offer]:
     for ref in (found for one in refs for found in evaluator.declarations(one) if found.file.path):
-        if isinstance(ref.term, terms.Named):
-            yield Offer(name, ref.file.path, ref.term.symbol)
+        match ref.term:
+            case (
+                terms.Named(symbol) | terms.Function(symbol=symbol, nested=False) | terms.Shape(symbol=symbol)
+            ):
+                yield from [Offer(name, ref.file.path, symbol)] if symbol else ()
 
 
 def _objects(evaluator: Evaluator, values: Values) -> Values:

@@ -82,6 +82,9 @@ class Wants:
             return self._origins(ref.to(term.callee)) or self._results(ref.to(term.callee))
         if type(term) is terms.Either:
             return [origin for option in term.options for origin in self._origins(ref.to(option))]
+        if type(term) is terms.Awaited and type(promise := ref.to(term.of).term) is terms.Instance:
+            places = (*promise.type_arguments, term.of)  # as of `await import("x")`
+            return [origin for place in places for origin in self._origins(ref.to(place))]
         if type(term) is terms.Instance or type(term) is terms.Awaited:
             return self._origins(ref.to(term.of))
         if type(term) is terms.Named:
