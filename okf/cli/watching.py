@@ -64,13 +64,14 @@ def _watch(args: Namespace) -> Reply:
 
 def _speaker() -> Callable[[str], None]:
     """Says each thing once in a row, on the real stderr even while a read has taken that over."""
-    stream, last = sys.stderr, ""
+    last = ""
 
     def say(message: str) -> None:
         nonlocal last
         if message != last:
             with suppress(OSError):
-                print(message, file=stream, flush=True)
+                # Python aborts if it exits while another thread holds the lock of `sys.stderr`.
+                os.write(2, f"{message}\n".encode(errors="replace"))
         last = message
 
     return say

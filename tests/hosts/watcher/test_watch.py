@@ -216,6 +216,22 @@ def test_sync_waits_for_another_writer_and_then_catches_up(library, start):
     assert concept.exists()
 
 
+def test_it_stops_cleanly_while_its_sync_is_speaking(library):
+    script = """
+import itertools
+from okf.cli.main import main
+from okf.hosts.watcher import in_step
+in_step.keep_in_step = lambda root, say: [say(str(number)) for number in itertools.count()]
+main()
+"""
+    command = [sys.executable, "-c", script, "watch", "--sync"]
+    for _ in range(8):
+        with subprocess.Popen(command, cwd=library.path, stderr=subprocess.PIPE, text=True) as watcher:
+            await_line(watcher, "Watching")
+            watcher.terminate()
+            assert ("Fatal" in watcher.stderr.read(), watcher.wait()) == (False, 0)
+
+
 def test_an_attached_watcher_waits_for_a_bundle_and_ends_with_its_block(tmp_path, monkeypatch):
     repo = Folder(tmp_path / "new").write(LIBRARY).commit()
     monkeypatch.chdir(repo.path)
