@@ -71,7 +71,8 @@ def _close(clone: Clone, session: str, *, merge: bool) -> Closed:
 def _forge(clone: Clone, record: Record, *, is_needed: bool) -> tuple[Forge | None, str]:
     """The forge if there is one, and what to say if not. A merge never goes round a forge's checks."""
     if not record.remote:
-        return None, "There is no remote, so the branch is committed in this repository only."
+        way = f"To land it: okf session close {record.id} --merge"
+        return None, f"There is no remote, so the branch is committed in this repository only. {way}"
     try:
         forge = forge_for(clone.layout.settings.forge, remote_urls(clone.home, record.remote))
     except NoLoginError as error:

@@ -143,6 +143,11 @@ def test_without_a_remote_the_local_branch_moves_and_local_edits_stay(team):
     assert "Other" in team.git("show", "main:knowledge/features/index.md")
 
 
+def test_without_a_remote_close_says_how_to_land_the_session(team):
+    way = close(team, writer(team, "ana", "Idea"))["note"].partition("To land it: okf ")[2]
+    assert team.json(*way.split())["merged"] and team.json("search", "idea")["total"] == 1
+
+
 def test_a_machine_without_a_git_user_commits_as_the_actor(team, origin, tmp_path):
     (tmp_path / "gitconfig").write_text("[user]\nuseConfigOnly = true\n")
     close(
