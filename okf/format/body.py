@@ -1,5 +1,6 @@
 """What a CommonMark parser finds in a concept's body."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +13,7 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_TASKLISTS
     | pyromark.Options.ENABLE_WIKILINKS
 )
+_LONE_CR = re.compile(r"\r(?!\n)")  # the parser does not end a line of code at one
 
 
 class BodyLink(NamedTuple):
@@ -24,7 +26,7 @@ class BodyLink(NamedTuple):
 
 def events(body: str) -> Iterator[tuple[str, Any, int, int]]:
     """Each parser event as its kind, its content and its range of bytes."""
-    parsed: Any = pyromark.events_with_range(body, options=_OPTIONS)
+    parsed: Any = pyromark.events_with_range(_LONE_CR.sub("\n", body), options=_OPTIONS)
     for event, span in parsed:
         kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
         yield kind, content, span["start"], span["end"]

@@ -72,7 +72,8 @@ def rows_for(hub, rare, common, edit):
         Row("validate", ("validate",)),
         Row("search, rare", ("search", rare)),
         Row("search, common", ("search", common)),
-        *(Row(name, (name, hub)) for name in ("pack", "impact", "links", "show", "tests", "why")),
+        Row("pack", ("pack", hub, "--max-tokens", "1000000")),  # a hub's own text may pass the usual budget
+        *(Row(name, (name, hub)) for name in ("impact", "links", "show", "tests", "why")),
         Row("unknown REF", ("show", hub + "x"), status=2),
         Row("first context", ("context", f"{rare} fails for {common}")),
         Row("context", ("context", f"{common} breaks {rare}")),

@@ -16,6 +16,8 @@ from okf.format.relink import relink_body
         ("[[a" + "\\" * 60 + "b]] [c](" + "\\" * 60 + "d)", "[[new.md]] [c](new.md)"),
         ('[a]( <b\\> c> "](b)") [d](e\\(1\\)&amp;(f))', '[a]( <new.md> "](b)") [d](new.md)'),
         ("[[a\r\nb]] [c](old.md)", "[[a\r\nb]] [c](new.md)"),
+        ("    code\r[a](old.md)", "    code\r[a](new.md)"),
+        ("```\r[a](old.md)\r```\r[a](old.md)", "```\r[a](old.md)\r```\r[a](new.md)"),
     ],
 )
 def test_only_destinations_change(before, after):
