@@ -22,7 +22,14 @@ from okf.format.splices import spliced
 from okf.format.yaml_repair import TOP_LEVEL_KEY, quotings, read_yaml
 from okf.format.yaml_scalars import field_name
 from okf.format.yaml_spans import Entry, Node, Step, descend, outline
-from okf.format.yaml_splices import Splice, add_entry, mapping_to_list, remove_entry, replace_value
+from okf.format.yaml_splices import (
+    Splice,
+    add_entry,
+    empty_around_comments,
+    mapping_to_list,
+    remove_entry,
+    replace_value,
+)
 from okf.format.yaml_text import double_quoted, inline
 
 FieldPath = str | tuple[Step, ...]
@@ -101,6 +108,8 @@ def remove_field(data: bytes, path: FieldPath) -> bytes:
         return _checked(file, steps, [], wanted)
     parent = _parent(file, found)
     places = [at for at, entry in enumerate(parent.entries) if entry.step == steps[-1]]  # a key may repeat
+    if len(places) == len(parent.entries) and (emptying := empty_around_comments(file.yaml, parent)):
+        return _checked(file, steps, emptying, wanted)
     if len(places) == len(parent.entries) and len(steps) > 1:
         return set_field(data, steps[:-1], [] if parent.kind == "list" else {})
     if len(places) == len(parent.entries) and parent.is_flow:

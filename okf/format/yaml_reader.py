@@ -34,6 +34,8 @@ class YamlLimitError(BadYamlError):
 
 def event_source(text: str) -> Callable[[], Any]:
     """A function that returns the next event of `text`, starting with that of its first value."""
+    if text.startswith("\ufeff"):  # the parser would skip it without counting it in the offsets
+        text = f"\n{text[1:]}"
     next_event: Callable[[], Any] = CParser(text).get_event
     next_event()
     next_event()

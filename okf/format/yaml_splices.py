@@ -1,10 +1,13 @@
 """The smallest changes to YAML text that replace, add or remove one value, in the style around it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from okf.format.yaml_spans import Entry, Node, Step
 from okf.format.yaml_text import block_lines, double_quoted, fits_one_line, inline
+
+_TO_COMMA = re.compile(r"(?:\s|#.*)*+(,)")
 
 
 class Splice(NamedTuple):
@@ -63,6 +66,19 @@ def remove_entry(yaml: str, parent: Node, index: int) -> Splice:
     if following:
         return Splice(entry.start, following[0].start)
     return Splice(parent.entries[index - 1].value.end, end)
+
+
+def empty_around_comments(yaml: str, parent: Node) -> list[Splice]:
+    """Take every entry out of brackets that also hold a comment. For any other node, nothing."""
+    if not parent.is_flow:
+        return []
+    ends = [parent.start, *(entry.value.end for entry in parent.entries)]
+    starts = [*(entry.start for entry in parent.entries), parent.end]
+    if not any("#" in yaml[end:start] for end, start in zip(ends, starts, strict=True)):
+        return []
+    commas = (_TO_COMMA.match(yaml, end) for end in ends[1:])
+    spans = [*zip(starts, ends[1:], strict=False), *(comma.span(1) for comma in commas if comma)]
+    return [Splice(*span) for span in sorted(spans)]
 
 
 def mapping_to_list(yaml: str, entry: Entry) -> list[Splice]:

@@ -55,7 +55,8 @@ def _set(data, fields, path, value):
 
 
 def _set_together(data, fields, path, value):
-    beside = {(*path[:-1], "also"): "too"} if isinstance(path[-1], str) and path[-1] != "also" else {}
+    is_free = isinstance(path[-1], str) and "beside" not in f"{path} {fields}"
+    beside = {(*path[:-1], "beside"): "too"} if is_free else {}
     wanted = _with(fields, path, value)
     for other, text in beside.items():
         wanted = _with(wanted, other, text)
@@ -92,13 +93,7 @@ def _the_rest_stays(before, after, path):
     if reading.duplicates or re.search("[\x85\u2028\u2029]", parts.yaml):  # line ends to YAML alone
         return
     found, end = descend(root, path), len(parts.yaml)
-    top = (
-        (found[0].start, found[0].value.end)
-        if found
-        else (root.start, root.end)
-        if root.is_flow
-        else (end, end)
-    )
+    top = (found[0].start, found[0].value.end) if found else (root.end, end)
     first, last = (parts.yaml_line_at(offset) for offset in top)
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     if not root.is_flow:
@@ -113,7 +108,7 @@ def _the_rest_stays(before, after, path):
 
 def _comments(text):
     blanked = list(text)
-    for token in yaml.scan(text, yaml.CBaseLoader):
+    for token in yaml.scan(re.sub("^\ufeff", "\n", text), yaml.CBaseLoader):
         start, end = token.start_mark.index, token.end_mark.index
         blanked[start:end] = " " * len(blanked[start:end])
     return [found.span() for found in re.finditer("#.*", "".join(blanked))]
