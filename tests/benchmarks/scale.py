@@ -30,8 +30,7 @@ class Row(NamedTuple):
 
 
 class Cost(NamedTuple):
-    cpu: float  # seconds, of the process and all that it started
-    wall: float
+    seconds: float  # of wall time, since processor time would leave out a sweep that okf does not wait for
     megabytes: float  # of the largest process
     answer: int  # bytes of JSON
 
@@ -48,7 +47,7 @@ def measure(repository, row):
             out.seek(0), err.seek(0)
             sys.exit(f"{row.name} exited with {process.returncode}:\n{out.read(2000)}\n{err.read(2000)}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Cost(usage.ru_utime + usage.ru_stime, wall, megabytes, answer)
+    return Cost(wall, megabytes, answer)
 
 
 def commit(repository):
@@ -141,15 +140,15 @@ def run_case(options, is_whole):
 
 def print_table(tenth, whole, growth):
     """Returns whether every row met its targets."""
-    print("| | CPU s | × | wall s | peak MB | × | answer, kB |\n|---|--:|--:|--:|--:|--:|--:|")
+    print("| | seconds | × | peak MB | × | answer, kB |\n|---|--:|--:|--:|--:|--:|")
     met = []
     for name, large in whole.items():
         small = tenth[name]
-        cpu, memory = large.cpu / small.cpu, large.megabytes / small.megabytes
-        met.append(max(cpu, memory) <= MOST_GROWTH * growth and large.megabytes <= MOST_MEGABYTES)
+        slower, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
+        met.append(max(slower, memory) <= MOST_GROWTH * growth and large.megabytes <= MOST_MEGABYTES)
         print(
-            f"| {name}{'' if met[-1] else ', **missed**'} | {small.cpu:.2f} → {large.cpu:.2f} | {cpu:.1f}"
-            f" | {small.wall:.1f} → {large.wall:.1f} | {small.megabytes:,.0f} → {large.megabytes:,.0f}"
+            f"| {name}{'' if met[-1] else ', **missed**'} | {small.seconds:.2f} → {large.seconds:.2f}"
+            f" | {slower:.1f} | {small.megabytes:,.0f} → {large.megabytes:,.0f}"
             f" | {memory:.1f} | {small.answer / 1000:,.1f} → {large.answer / 1000:,.1f} |"
         )
     return all(met)
