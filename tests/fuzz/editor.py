@@ -95,7 +95,7 @@ def _the_rest_stays(before, after, path):
     found, end = descend(root, path), len(parts.yaml)
     top = (found[0].start, found[0].value.end) if found else (root.end, end)
     first, last = (parts.yaml_line_at(offset) for offset in top)
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    old, new = (data.replace(BOM, b"").splitlines(keepends=True) for data in (before, after))
     if not root.is_flow:
         assert new[: first - 1] == old[: first - 1]
     remaining = iter(new)
