@@ -83,13 +83,14 @@ class Modules:
         }
         if not fits:
             return Value("outside", name=name) if is_standard else Value("unfound", importer, name)
-        path = next(iter(fits))
-        if len(fits) > 1:
-            ranks = {path: (fit, *_distance(importer, name, path)) for path, fit in fits.items()}
+        best = min(fits.values())
+        path, *rivals = (path for path, fit in fits.items() if fit is best)
+        if rivals:
+            ranks = {path: _distance(importer, name, path) for path in (path, *rivals)}
             path, second, *_ = sorted(ranks, key=ranks.__getitem__)
             if ranks[path] == ranks[second]:
                 return Value("unknown")
-        return Value("module", path, guessed=fits[path] is _Fit.GUESSED)
+        return Value("module", path, guessed=best is _Fit.GUESSED)
 
     def _fit(self, importer: str, name: str, path: str) -> _Fit:
         """How likely it is that the folder from which `path` is called `name` is on the search path."""
