@@ -13,6 +13,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 OKF = (sys.executable, "-m", "okf")
@@ -138,6 +139,22 @@ def run_case(options, is_whole):
         return costs
 
 
+def typical(runs):
+    """Each row's median time, with its largest process and answer."""
+    rows = {}
+    for name in runs[0]:
+        seconds, megabytes, answers = zip(*(run[name] for run in runs), strict=True)
+        rows[name] = Cost(median(seconds), max(megabytes), max(answers))
+    return rows
+
+
+def compare(options):
+    """The two sizes take turns, so that a slow spell of the machine does not fall on one alone."""
+    rounds = [(run_case(options, False), run_case(options, True)) for _ in range(options.rounds)]
+    tenth, whole = map(typical, zip(*rounds, strict=True))
+    return print_table(tenth, whole, options.copies)
+
+
 def print_table(tenth, whole, growth):
     """Returns whether every row met its targets."""
     print("| | seconds | × | peak MB | × | answer, kB |\n|---|--:|--:|--:|--:|--:|")
@@ -168,9 +185,10 @@ def arguments():
     notes.add_argument("--links", type=int, default=20_000, help="to the hub, and as many from it")
     notes.add_argument("--flat", action="store_true", help="all in one folder")
     notes.set_defaults(case=notes_case, copies=10)
+    for case in (code, notes):
+        case.add_argument("--rounds", type=int, default=3, help="how often to time each row")
     return parser.parse_args()
 
 
 if __name__ == "__main__":
-    chosen = arguments()
-    sys.exit(not print_table(run_case(chosen, False), run_case(chosen, True), chosen.copies))
+    sys.exit(not compare(arguments()))
